@@ -1,0 +1,115 @@
+"""Questions about the workspace, and their answers: what a result depends on.
+
+A build with nothing to do imports little more than this file, so it holds plain tuples that
+`marshal` can store and imports nothing that is slow to load.
+"""
+
+from __future__ import annotations
+
+import os
+import time
+
+OUTPUT_FOLDER = "jsbuild-out"
+
+CONTENT = "content"  # A file's SHA-256, or "" when it cannot be read.
+ENTRIES = "entries"  # What each name in the detail is, in one folder.
+LISTING = "listing"  # Every entry of a folder whose name starts with the detail.
+LOCATION = "location"  # The workspace's absolute path, for a result that embeds it.
+LOOKUP = "lookup"  # The detail's keys in another action's table; see `table.py`.
+
+FILE = "f"
+FOLDER = "d"
+LINK = "l"  # Followed by the link's target, relative to its folder.
+
+Question = tuple[str, str, tuple[str, ...]]  # Kind, workspace-relative path, detail.
+Stamp = tuple[int, int, int, int] | None  # While a path's stamp stays the same, so does the answer.
+Answer = tuple[str, Stamp]
+Observations = dict[Question, Answer]
+
+# File systems round times, some to 2 s: a later write could leave a younger stat unchanged.
+_SETTLED_NS = 2_000_000_000
+
+
+def sha256(data: bytes) -> str:
+    import hashlib
+
+    return hashlib.sha256(data).hexdigest()
+
+
+def _stamp(status: os.stat_result) -> Stamp:
+    if time.time_ns() - max(status.st_mtime_ns, status.st_ctime_ns) <= _SETTLED_NS:
+        return None
+    return status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino
+
+
+def read_stamped(path: str) -> tuple[bytes, Stamp]:
+    """A file's bytes, and a stamp from before they were read."""
+    with open(path, "rb", buffering=0) as file:
+        stamp = _stamp(os.fstat(file.fileno()))
+        return file.readall(), stamp
+
+
+class Disk:
+    """Answers questions for one build. Each folder is listed once, so all see the same entries."""
+
+    def __init__(self, root: str) -> None:
+        self.root = root
+        self._folders: dict[str, tuple[dict[str, str], Stamp]] = {}
+
+    def entries(self, folder: str) -> tuple[dict[str, str], Stamp]:
+        """What each name in an absolute folder is: FILE, FOLDER or LINK."""
+        return self._folders.get(folder) or self._folders.setdefault(folder, self._scan(folder))
+
+    def _scan(self, folder: str) -> tuple[dict[str, str], Stamp]:
+        entries = {}
+        try:
+            stamp = _stamp(os.stat(folder))
+            for entry in os.scandir(folder):
+                if entry.is_symlink():
+                    target = os.path.join(folder, os.readlink(entry.path))
+                    entries[entry.name] = LINK + os.path.relpath(target, folder)
+                elif entry.is_file():
+                    entries[entry.name] = FILE
+                elif entry.is_dir():
+                    entries[entry.name] = FOLDER
+        except (FileNotFoundError, NotADirectoryError, PermissionError):
+            return {}, None
+        if folder == self.root:
+            entries.pop(OUTPUT_FOLDER, None)
+        return entries, stamp
+
+    def answer(self, question: Question) -> Answer:
+        kind, relative, detail = question
+        if kind == LOCATION:
+            return self.root, None
+        path = os.path.normpath(os.path.join(self.root, relative))
+        if kind == CONTENT:
+            try:
+                data, stamp = read_stamped(path)
+            except OSError:
+                return "", None
+            return sha256(data), stamp
+        entries, stamp = self.entries(path)
+        if kind == LISTING:
+            detail = tuple(sorted(name for name in entries if name.startswith(detail)))
+        return "\0".join([f"{name}/{entries[name]}" for name in detail if name in entries]), stamp
+
+    def refresh(self, question: Question, known: Answer | None) -> Answer:
+        """Today's answer: `known` itself, at the cost of one stat, while its stamp holds."""
+        if known is not None and known[1] is not None:
+            try:
+                now = os.stat(os.path.join(self.root, question[1]))
+            except OSError:
+                return self.answer(question)
+            if known[1] == (now.st_size, now.st_mtime_ns, now.st_ctime_ns, now.st_ino):
+                return known
+        return self.answer(question)
+
+    def confirm(self, observations: Observations) -> Observations | None:
+        """The same answers with today's stamps, or None when one of them has changed."""
+        confirmed = {}
+        for question, known in observations.items():
+            answer = confirmed[question] = self.refresh(question, known)
+            if answer[0] != known[0]:
+                return None
+        return confirmed

@@ -1,0 +1,16 @@
+"""Programs that actions need, found or installed only when an action really runs."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
+
+
+class ToolSetup(NamedTuple):
+    paths: Mapping[str, str]  # Reaches the job as `Job.tool`. No key covers it.
+    readable: tuple[str, ...] = ()  # Folders that the sandbox must show.
+    search_path: tuple[str, ...] = ()  # Folders to put on PATH.
+
+
+# Runs once in a build, outside the sandbox, so it may use the network.
+Tool = Callable[[], ToolSetup]

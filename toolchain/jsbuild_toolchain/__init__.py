@@ -1,0 +1,1 @@
+"""Everything that knows JavaScript: resolve, transform, graph, link, maps and assets."""
