@@ -1,0 +1,17 @@
+"""Node's own modules."""
+
+_NAMES = """
+_http_agent _http_client _http_common _http_incoming _http_outgoing _http_server _stream_duplex
+_stream_passthrough _stream_readable _stream_transform _stream_wrap _stream_writable _tls_common
+_tls_wrap assert assert/strict async_hooks buffer child_process cluster console constants crypto
+dgram diagnostics_channel dns dns/promises domain events fs fs/promises http http2 https inspector
+inspector/promises module net os path path/posix path/win32 perf_hooks process punycode querystring
+readline readline/promises repl stream stream/consumers stream/promises stream/web string_decoder
+sys timers timers/promises tls trace_events tty url util util/types v8 vm wasi worker_threads zlib
+"""
+_UNPREFIXED = frozenset(_NAMES.split())
+
+
+def is_builtin(specifier: str) -> bool:
+    # Newer modules have the prefix only, and which exist is for the Node that runs the bundle.
+    return specifier in _UNPREFIXED or specifier.startswith("node:")
