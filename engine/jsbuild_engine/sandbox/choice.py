@@ -51,7 +51,7 @@ class Unconfined:
 
 
 def choose_sandbox(required: bool, state_folder: str) -> Sandbox:
-    """Bubblewrap, else Landlock, else none. `state_folder` keeps the outcome of trying bubblewrap."""
+    """Bubblewrap, else Landlock, else none. `state_folder` notes that bubblewrap works."""
     cap = os.environ.get(_LEVEL_VARIABLE) or "bubblewrap"
     if cap not in get_args(Level):
         raise UsageError(

@@ -44,7 +44,7 @@ class Sandbox(Protocol):
         stdout: Stream,
         stderr: Stream,
     ) -> subprocess.Popen[bytes]:
-        """Starts a program. What it starts ends when it does, and all end when this process does."""
+        """Starts a program. Its descendants end with it, and it ends with this process."""
 
 
 def system_paths() -> list[str]:

@@ -11,7 +11,7 @@ from contextlib import suppress
 from typing import Any
 
 # The guard leads the program's process group, and ends it when its input closes: the kernel does
-# that even after kill -9. A parent-death signal would follow the starting thread and reach one child.
+# that even after kill -9. A parent-death signal follows the starting thread, and reaches one child.
 _GUARD = ("/bin/sh", "-c", "trap '' HUP INT TERM; read _; kill -s KILL 0")
 
 # A group's number cannot pass to a stranger while its guard is here, not yet waited for.
