@@ -68,6 +68,6 @@ def _resource_name(asset: Asset) -> str:
 
 def _keep_file(assets: list[Asset]) -> bytes:
     """Tells Android's resource shrinker that JavaScript uses these."""
-    names = dict.fromkeys(f"@{_resource_type(asset)}/{_resource_name(asset)}" for asset in assets)
+    names = (f"@{_resource_type(asset)}/{_resource_name(asset)}" for asset in assets)
     namespace = 'xmlns:tools="http://schemas.android.com/tools"'
     return f'<resources {namespace} tools:keep="{",".join(names)}" />\n'.encode()

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from posixpath import splitext
 from typing import NamedTuple
 
 from jsbuild_engine.errors import did_you_mean
@@ -15,7 +16,7 @@ from jsbuild_toolchain.resolve.search import Attempt, DeadEnd, Search
 from jsbuild_toolchain.resolve.specifier import is_path, locate, parent, split_package
 from jsbuild_toolchain.resolve.subpaths import by_subpath
 
-_PLATFORM = re.compile(r"(@[\d.]+x)?\.(ios|android|native|web|windows|macos)\.[^.]+")
+_PLATFORM = re.compile(r"\.(ios|android|native|web|windows|macos)(?=\.[^.]+$)")
 _SCALE = re.compile(r"@[\d.]+x(?=\.[^./]+$)")
 
 
@@ -130,16 +131,24 @@ class Explanation(NamedTuple):
 
     def _likeness(self, folder: str, name: str, entry: str) -> str:
         """How an entry resembles a wanted name that it does not satisfy."""
-        start, rest = entry[: len(name)], entry[len(name) :]
-        if start.lower() != name.lower() or rest[:1] not in ("", ".", "@"):
+        stem, extension = splitext(name)
+        plain = _SCALE.sub("", _PLATFORM.sub("", entry))
+        entry_stem = splitext(plain)[0]
+        exists = f"{self.files.relative(f'{folder}/{entry}')} exists"
+        if name not in (plain, entry_stem):
+            if name.lower() in (plain.lower(), entry_stem.lower()):
+                return f"{exists}: the letter case differs"
+            is_source = extension == ".js" and entry_stem == stem and plain != stem
+            return f'{exists}: write "{stem}"' if is_source else ""
+        if entry == name:
             return ""
-        shown = self.files.relative(f"{folder}/{entry}")
-        if start != name:
-            return f"{shown} exists: the letter case differs"
-        if _PLATFORM.fullmatch(rest):
-            return f"{shown} exists, but no file for {self.options.platform} does"
-        reason = self.search.exclusion(f"{folder}/{entry}") if rest else ""
-        return f"{shown} exists, but {reason}" if reason else f"{shown} exists" if rest else ""
+        if reason := self.search.exclusion(f"{folder}/{entry}"):
+            return f"{exists}, but {reason}"
+        if plain == entry or self.options.platform == "node":
+            return f'{exists}: write "{entry}"'
+        if f".{self.options.platform}." in entry:
+            return f"{exists}, but a variant needs a file without a platform beside it"
+        return f"{exists}, but no file for {self.options.platform} does"
 
     def _how_to_widen(self, folder: str) -> str:
         shown = self.files.relative(folder or "/")

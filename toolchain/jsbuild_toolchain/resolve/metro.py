@@ -31,7 +31,7 @@ class MetroSearch:
         self._suffixes = [f"{v}.{ext}" for ext in options.source_exts for v in variants]
         self._shown_suffixes = f"{{{','.join(variants)}}}{{.{',.'.join(options.source_exts)}}}"
         self._asset_endings = tuple(f".{ext}" for ext in options.asset_exts)
-        known = (*options.source_exts, "json", "cjs", "mjs", *options.asset_exts)
+        known = (*options.source_exts, "cjs", "mjs", *options.asset_exts)
         self._known_endings = tuple(f".{ext}" for ext in known)
         self._blocked = [re.compile(pattern) for pattern in options.block_list]
         self._extra_node_modules = dict(options.extra_node_modules)
@@ -133,6 +133,8 @@ class MetroSearch:
         path = path.rstrip("/")
         folder = self._real_folder(path)
         if folder is None:
+            if wanted.endswith("/"):
+                self._note(path + "/index", self._shown_suffixes)
             return None
         package = self._packages.at(folder)
         if package is None:
@@ -159,7 +161,7 @@ class MetroSearch:
         if path.endswith(self._known_endings) and (found := self._module(self._lookup(path))):
             return found
         self._note(path, self._shown_suffixes)
-        package = self._owner(path + ".js")[0]
+        package = self._packages.nearest(parent(path))
         has_replacements = package is not None and bool(self._replacements_of(package))
         for suffix in self._suffixes:
             candidate = self._redirect(path + suffix) if has_replacements else path + suffix
@@ -190,14 +192,8 @@ class MetroSearch:
 
     def _owner(self, path: str) -> tuple[PackageJson | None, str]:
         """The package that a path, which need not exist, lies in; and the path within it."""
-        existing = path.rstrip("/")
-        while (found := self._lookup(existing)) is None and existing:
-            existing = parent(existing)
-        missing = path[len(existing) :]
-        if found is None or f"{missing}/".startswith("/node_modules/"):
-            return None, ""
-        package = self._packages.nearest(parent(found.path) if found.is_file else found.path)
-        return package, (found.path + missing)[len(package.folder) + 1 :] if package else ""
+        package, folder = self._packages.enclosing(path.rstrip("/"))
+        return package, path[len(folder) + 1 :]
 
     def _redirect(self, path: str) -> str | None:
         """A path after its package's replacements. None for an empty module."""

@@ -39,7 +39,9 @@ class NodeSearch:
     def exclusion(self, path: str) -> str:
         return ""
 
-    def _named(self, specifier: str, folder: str, is_import: bool) -> Resolution | None:
+    def _named(
+        self, specifier: str, folder: str, is_import: bool, *, nearest_only: bool = False
+    ) -> Resolution | None:
         name, rest = split_package(specifier)
         own = self._packages.nearest(folder)
         if own and own.text("name") == name and own.fields.get("exports") is not None:
@@ -47,11 +49,13 @@ class NodeSearch:
         for node_modules in self._packages.node_modules(folder):
             if node_modules.endswith("/node_modules/node_modules"):
                 continue
-            package = self._package_at(f"{node_modules}/{name}")
+            package = self._packages.at(f"{node_modules}/{name}")
             if package and package.fields.get("exports") is not None:
                 return self._mapped(package, "exports", "." + rest, is_import)
             if found := self._path(join(node_modules, specifier), specifier):
                 return found
+            if nearest_only and self._lookup(f"{node_modules}/{name}"):
+                break
         return None
 
     def _mapped(
@@ -69,7 +73,7 @@ class NodeSearch:
         if is_builtin(target):
             return Resolution("builtin", target)
         if not target.startswith("./"):
-            return self._named(target, package.folder, is_import)
+            return self._named(target, package.folder, is_import, nearest_only=True)
         path = join(package.folder, target)
         if found := self._module(path) or self._typescript(path):
             return found
@@ -83,7 +87,7 @@ class NodeSearch:
         for suffixes in (_NODE_SUFFIXES, self._all_suffixes):
             if not is_folder and (found := self._module(path) or self._suffixed(path, suffixes)):
                 return found
-            package = self._package_at(path)
+            package = self._packages.at(path)
             if package and (main := package.text("main")):
                 entry = locate(path, main).rstrip("/")
                 found = self._module(entry) or self._suffixed(entry, suffixes)
@@ -110,7 +114,3 @@ class NodeSearch:
         if found is None or not found.is_file:
             return None
         return Resolution("asset" if found.path.endswith(".node") else "source", found.path)
-
-    def _package_at(self, path: str) -> PackageJson | None:
-        found = self._lookup(path)
-        return None if found is None or found.is_file else self._packages.at(found.path)

@@ -49,25 +49,42 @@ class Packages:
     def __init__(self, files: FileSystem) -> None:
         self._files = files
         self._own: dict[str, PackageJson | None] = {}
-        self._nearest: dict[str, PackageJson | None] = {"": None}
+        self._enclosing: dict[str, tuple[PackageJson | None, str]] = {"": (None, "")}
         self._node_modules: dict[str, tuple[str, ...]] = {"": ()}
 
-    def at(self, folder: str) -> PackageJson | None:
-        """The package.json right in a real folder."""
-        if folder not in self._own:
-            path = folder + "/package.json"
-            found = self._files.lookup(path)
-            exists = found is not None and found.is_file
-            self._own[folder] = PackageJson(folder, self._parse(path)) if exists else None
-        return self._own[folder]
+    def at(self, path: str) -> PackageJson | None:
+        """The package.json right in a folder, which may be a link or not exist."""
+        folder = self._files.lookup(path)
+        if folder is None or folder.is_file:
+            return None
+        if folder.path not in self._own:
+            file = folder.path + "/package.json"
+            found = self._files.lookup(file)
+            package = (
+                PackageJson(folder.path, self._parse(file)) if found and found.is_file else None
+            )
+            self._own[folder.path] = package
+        return self._own[folder.path]
 
-    def nearest(self, folder: str) -> PackageJson | None:
-        """The package.json in or above a real folder. The search ends at a node_modules."""
-        if folder not in self._nearest:
-            is_end = folder.endswith("/node_modules")
-            found = None if is_end else self.at(folder) or self.nearest(parent(folder))
-            self._nearest[folder] = found
-        return self._nearest[folder]
+    def nearest(self, path: str) -> PackageJson | None:
+        """The package.json at or above a path. The search ends at a node_modules."""
+        return self.enclosing(path)[0]
+
+    def enclosing(self, path: str) -> tuple[PackageJson | None, str]:
+        """`nearest`, with its folder as the path spells it: the search climbs back out of links."""
+        climbed = []
+        while path not in self._enclosing:
+            if path.endswith("/node_modules"):
+                self._enclosing[path] = None, ""
+            elif package := self.at(path):
+                self._enclosing[path] = package, path
+            else:
+                climbed.append(path)
+                path = parent(path)
+        answer = self._enclosing[path]
+        for inner in climbed:
+            self._enclosing[inner] = answer
+        return answer
 
     def installed(self, path: str) -> Package | None:
         head, separator, inner = path.rpartition(_NODE_MODULES)

@@ -14,6 +14,8 @@ from jsbuild_toolchain.resolve.specifier import parent
 
 __all__ = ["Resolution", "ResolveError", "Resolver"]
 
+_MAX_SEGMENTS = 128
+
 
 class ResolveError(BuildError):
     """An import leads nowhere. Optional imports often do, so the reasons are sought on demand."""
@@ -47,6 +49,9 @@ class Resolver:
         key = (folder, specifier, is_import)
         if key in self._known:
             found = self._known[key]
+        elif specifier.count("/") >= _MAX_SEGMENTS:
+            refusal = f'cannot resolve "{specifier[:40]}...": it has over {_MAX_SEGMENTS} segments'
+            raise ResolveError(lambda: refusal)
         else:
             try:
                 found = self._search.find(self._aliased(specifier), folder, is_import)

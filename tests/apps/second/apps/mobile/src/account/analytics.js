@@ -1,0 +1,7 @@
+// @flow
+let name: string = 'no analytics';
+try {
+  name = require('an-optional-package').name;
+} catch {}
+
+export const analytics = name;

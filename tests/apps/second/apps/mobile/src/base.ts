@@ -1,0 +1,11 @@
+import 'react';
+import 'react/jsx-runtime';
+import 'react-native';
+import 'react-native-gesture-handler';
+import 'react-native-reanimated';
+import 'react-native-safe-area-context';
+import 'mobx';
+import 'mobx-react-lite';
+import '@second/ui';
+import '@/shared/session';
+import 'shared/translations';

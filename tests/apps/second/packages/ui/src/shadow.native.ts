@@ -1,0 +1,1 @@
+export const shadow = {shadowRadius: 4};

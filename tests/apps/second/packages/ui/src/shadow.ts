@@ -1,0 +1,1 @@
+export const shadow = {boxShadow: 'for the web only'};

@@ -1,0 +1,31 @@
+"""What Metro and React Native's command line would do, asked of the reference app's copies."""
+
+import json
+import tempfile
+from pathlib import Path
+
+from support.npm import REFERENCE_APP, installed
+from support.project import node
+
+_ORACLE = Path(__file__).with_name("metro-oracle.js")
+
+
+def _ask(kind, **question):
+    text = json.dumps({"kind": kind, **question}, default=str)
+    return json.loads(node(_ORACLE, installed(REFERENCE_APP), input=text))
+
+
+def resolutions(root, imports, **resolver):
+    """For each (platform, origin, specifier, is_import): a path, "" if empty, None on failure."""
+    with tempfile.TemporaryDirectory() as scratch:
+        return _ask("resolve", root=root, scratch=scratch, resolver=resolver, imports=imports)
+
+
+def save_assets(project, platform, paths, destination):
+    """Writes `--assets-dest`, and returns each asset's metadata."""
+    return _ask("assets", project=project, platform=platform, paths=paths, destination=destination)
+
+
+def image_sizes(images):
+    """For each image's bytes: [width, height], or None where Metro refuses it."""
+    return _ask("sizes", images=[image.hex() for image in images])
