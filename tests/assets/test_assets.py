@@ -121,7 +121,6 @@ def test_only_variants_are_inputs(project):
         ({"a.png": png(1, 1)[:20]}, "a.png: cannot read the size of this png image"),
         ({"a.png": "version https://git-lfs.github.com/spec/v1\n"}, "run `git lfs pull`"),
         ({"a.png": png(1, 1), "a@0x.png": png(1, 1)}, "a@0x.png: an image's scale cannot be 0"),
-        ({"a.png": png(1, 1), "a@5x.png": png(5, 5)}, "a@5x.png: Android has no density for @5x"),
         (
             {"a-b.png": png(1, 1), "ab.png": png(2, 2)},
             "ab.png: on android, this file and a-b.png would both become drawable-mdpi/ab.png",
@@ -139,3 +138,9 @@ def test_identical_files_may_share_a_destination(project):
     project.write({"a-b.png": png(1, 1), "ab.png": png(1, 1)})
     assets, _ = load(project, ["./a-b.png", "./ab.png"], "android")
     assert list(asset_outputs(assets, "android")) == ["drawable-mdpi/ab.png", "raw/keep.xml"]
+
+
+def test_an_unusual_scale_gets_a_density_of_its_own(project):
+    project.write({"a.png": png(2, 2), "a@2.5x.png": png(5, 5)})
+    assets, _ = load(project, ["./a.png"], "android")
+    assert asset_outputs(assets, "android")["drawable-400dpi/a.png"] == png(5, 5)

@@ -10,7 +10,7 @@ from jsbuild_engine.file_system import RecordingFileSystem
 from jsbuild_engine.observation import Disk
 from jsbuild_toolchain.resolve import ResolveError, ResolveOptions, Resolver
 from support import metro
-from support.npm import REFERENCE_APP, installed
+from support.npm import REFERENCE_APP, REPOSITORY, installed
 from support.project import node
 from support.trees import SUFFIXES, Tree
 
@@ -78,12 +78,17 @@ def test_every_import_of_the_reference_app():
     assert ours.differences(imports, metro.resolutions(root, imports)) == []
 
 
-def test_random_trees_against_metro(tmp_path):
+@pytest.mark.parametrize(
+    ("app", "version"),
+    [(REFERENCE_APP, (0, 84, 6)), (REPOSITORY / "tests/packages/newer-metro", (0, 88, 2))],
+    ids=["0.84", "0.88"],
+)
+def test_random_trees_against_metro(tmp_path, app, version):
     imports = random_imports(tmp_path, range(80), PLATFORMS)
-    expected = metro.resolutions(tmp_path, imports)
+    expected = metro.resolutions(tmp_path, imports, app)
 
     assert len(imports) / 3 < sum(map(bool, expected)) and "" in expected and None in expected
-    assert Ours(tmp_path).differences(imports, expected) == []
+    assert Ours(tmp_path, metro=version).differences(imports, expected) == []
 
 
 @pytest.mark.parametrize("is_modern", [True, False])

@@ -7,7 +7,7 @@ import pytest
 from jsbuild_engine.errors import BuildError
 from jsbuild_engine.file_system import RecordingFileSystem
 from jsbuild_engine.observation import LISTING, Disk
-from jsbuild_toolchain.resolve import Package, ResolveError, ResolveOptions, Resolver
+from jsbuild_toolchain.resolve import Package, ResolveError, ResolveOptions, Resolver, stock_options
 
 
 class Workspace:
@@ -58,6 +58,24 @@ def test_node_takes_sources_only_after_its_own_files(project):
     assert workspace.resolve("./a.js") == workspace.resolve("me") == "app/a.ts"
     assert workspace.resolve("me", is_import=False) == "app/b.tsx"
     assert [workspace.resolve("./d"), workspace.resolve("node:test")] == ["asset", "builtin"]
+
+
+@pytest.mark.parametrize(
+    ("version", "metro", "package_exports"),
+    [("0.81.5", (0, 81, 5), False), ("0.88.0-rc.1", (0, 88, 0), True), ("", (0, 84, 0), True)],
+)
+def test_the_defaults_are_those_of_the_apps_own_metro(project, version, metro, package_exports):
+    store = "node_modules/.pnpm/react-native@1/node_modules"
+    files = {
+        f"{store}/react-native/package.json": {},
+        f"{store}/metro-runtime/package.json": {"version": version},
+    }
+    workspace = Workspace(project, files)
+    (project.root / "node_modules/react-native").symlink_to(project.root / store / "react-native")
+
+    options = stock_options(workspace.files, "ios", f"{project.root}/apps/shop")
+
+    assert options == ResolveOptions("ios", metro=metro, package_exports=package_exports)
 
 
 def test_a_file_knows_its_package(project):

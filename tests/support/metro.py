@@ -1,4 +1,4 @@
-"""What Metro and React Native's command line would do, asked of the reference app's copies."""
+"""What Metro and React Native's command line would do, asked of installed copies."""
 
 import json
 import tempfile
@@ -10,15 +10,15 @@ from support.project import node
 _ORACLE = Path(__file__).with_name("metro-oracle.js")
 
 
-def _ask(kind, **question):
+def _ask(kind, app=REFERENCE_APP, **question):
     text = json.dumps({"kind": kind, **question}, default=str)
-    return json.loads(node(_ORACLE, installed(REFERENCE_APP), input=text))
+    return json.loads(node(_ORACLE, installed(app), input=text))
 
 
-def resolutions(root, imports, **resolver):
+def resolutions(root, imports, app=REFERENCE_APP, **resolver):
     """For each (platform, origin, specifier, is_import): a path, "" if empty, None on failure."""
     with tempfile.TemporaryDirectory() as scratch:
-        return _ask("resolve", root=root, scratch=scratch, resolver=resolver, imports=imports)
+        return _ask("resolve", app, root=root, scratch=scratch, resolver=resolver, imports=imports)
 
 
 def save_assets(project, platform, paths, destination):

@@ -11,7 +11,7 @@ from jsbuild_toolchain.assets.asset import Asset, Variant
 
 _IOS_SCALES = (1, 2, 3)
 _DENSITIES = {0.75: "ldpi", 1: "mdpi", 1.5: "hdpi", 2: "xhdpi", 3: "xxhdpi", 4: "xxxhdpi"}
-_DRAWABLE_TYPES = frozenset(("gif", "heic", "heif", "jpeg", "jpg", "png", "webp", "xml"))
+_DRAWABLE_TYPES = frozenset(("gif", "heic", "heif", "jpeg", "jpg", "ktx", "png", "webp", "xml"))
 _KEEP_FILE = "raw/keep.xml"
 
 
@@ -47,13 +47,8 @@ def _android_places(asset: Asset) -> Iterator[tuple[str, Variant]]:
     for variant in asset.variants:
         folder = _resource_type(asset)
         if folder == "drawable":
-            if variant.scale not in _DENSITIES:
-                known = ", ".join(f"@{scale}x" for scale in _DENSITIES)
-                raise BuildError(
-                    f"{variant.source}: Android has no density for @{variant.scale}x. "
-                    f"Use one of {known}."
-                )
-            folder += "-" + _DENSITIES[variant.scale]
+            dots_per_inch = int(variant.scale * 160 + 0.5)
+            folder += "-" + _DENSITIES.get(variant.scale, f"{dots_per_inch}dpi")
         yield f"{folder}/{_resource_name(asset)}.{asset.type}", variant
 
 

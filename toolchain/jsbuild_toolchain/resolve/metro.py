@@ -6,15 +6,20 @@ import re
 from posixpath import splitext
 
 from jsbuild_engine.file_system import FileSystem, Found
-from jsbuild_toolchain.resolve.metro_exports import exports_map, find_target, imports_map
+from jsbuild_toolchain.resolve.metro_exports import Targets, older_targets, standard_targets
 from jsbuild_toolchain.resolve.options import ResolveOptions
 from jsbuild_toolchain.resolve.packages import PackageJson, Packages
 from jsbuild_toolchain.resolve.search import Attempt, DeadEnd, Resolution
 from jsbuild_toolchain.resolve.specifier import is_path, join, locate, parent, split_package
-from jsbuild_toolchain.resolve.subpaths import SubpathMap
 
 _EMPTY = Resolution("empty", "")
 _SCALES = ("", "@1x", "@1.5x", "@2x", "@3x", "@4x")
+
+# The releases in which Metro's answers changed.
+_OWN_PACKAGE = (0, 85)  # A package may import itself, and its maps' paths start at its own folder.
+_STANDARD_CONDITIONS = (0, 87, 3)  # Conditions and lists of fallbacks work as in Node.
+_EXPORTS_FIRST = (0, 88)  # Only the top package.json's `exports` counts, before any replacement.
+
 _SCALED = re.compile(r"@\d+(\.\d+)?x$")
 
 # A `browser` or `react-native` map. None stands for `false`: an empty module.
@@ -35,10 +40,11 @@ class MetroSearch:
         self._known_endings = tuple(f".{ext}" for ext in known)
         self._blocked = [re.compile(pattern) for pattern in options.block_list]
         self._extra_node_modules = dict(options.extra_node_modules)
+        self._exports_first = options.package_exports and options.metro >= _EXPORTS_FIRST
         self._paths: dict[str, Resolution | None] = {}
         self._installed: dict[tuple[str, str, bool], Resolution | None] = {}
         self._replacements: dict[str, _Replacements] = {}
-        self._subpaths: dict[tuple[str, str, bool], SubpathMap] = {}
+        self._targets: dict[tuple[str, str, bool], Targets] = {}
 
     def find(self, specifier: str, folder: str, is_import: bool) -> Resolution | None:
         if is_path(specifier):
@@ -55,10 +61,12 @@ class MetroSearch:
         if replaced is None:
             return _EMPTY
         if not is_path(replaced):
-            return self._named(replaced, folder, is_import)
-        # Metro starts from the first folder below node_modules. That is no package's folder for
-        # a scoped package or a workspace's, where it fails and we go on.
-        installed = self._packages.installed(folder + "/_")
+            return self._own(package, replaced, is_import) or self._named(
+                replaced, folder, is_import
+            )
+        # Older releases start from the first folder below node_modules. That is no package's
+        # folder for a scoped package or a workspace's, where they fail and we go on.
+        installed = self._options.metro < _OWN_PACKAGE and self._packages.installed(folder + "/_")
         start = installed.folder if installed else package.folder
         return self._path(join(start, replaced)) or self._path(join(package.folder, replaced))
 
@@ -69,6 +77,12 @@ class MetroSearch:
             if pattern.search(path):
                 return f"Metro's blockList hides it ({pattern.pattern})"
         return ""
+
+    def _own(self, package: PackageJson, specifier: str, is_import: bool) -> Resolution | None:
+        if self._options.metro < _OWN_PACKAGE:
+            return None
+        name, rest = split_package(specifier)
+        return self._export(package, rest[1:], is_import) if name == package.text("name") else None
 
     def _named(self, specifier: str, folder: str, is_import: bool) -> Resolution | None:
         options = self._options
@@ -81,37 +95,58 @@ class MetroSearch:
                 return found
         name, rest = split_package(specifier)
         extra = self._extra_node_modules.get(name)
-        return self._in_package(join(extra, rest), is_import) if extra else None
+        if not extra:
+            return None
+        if self._exports_first and not self._packages.at(extra):
+            owner, inner = self._owner(join(extra, rest))
+            if owner:
+                return self._in_package(owner.folder, inner and "/" + inner, is_import)
+        return self._in_package(extra, rest, is_import)
 
     def _in_node_modules(self, folder: str, specifier: str, is_import: bool) -> Resolution | None:
         first, slash, _ = specifier.partition("/")
         if not first or (slash and not self._real_folder(f"{folder}/{first}")):
             return None
-        return self._in_package(join(folder, specifier), is_import)
+        name, rest = split_package(specifier)
+        return self._in_package(join(folder, name), rest, is_import)
 
-    def _in_package(self, wanted: str, is_import: bool) -> Resolution | None:
+    def _in_package(self, folder: str, rest: str, is_import: bool) -> Resolution | None:
+        wanted = join(folder, rest)
+        top = self._packages.at(folder.rstrip("/")) if self._exports_first else None
+        # Whatever `exports` lacks or gets wrong, Metro looks for as a plain file.
+        if top and top.fields.get("exports") is not None:
+            return self._export(top, rest[1:], is_import) or self._path(wanted)
         path = self._redirect(wanted)
         if path is None:
             return _EMPTY
-        package, inner = self._owner(path)
-        if package and self._options.package_exports and package.fields.get("exports") is not None:
-            subpath = f"./{inner}" if inner else "."
-            if mapped := self._mapped(package, "exports", subpath, is_import):
-                return mapped
-        # Whatever `exports` lacks or gets wrong, Metro looks for as a plain file.
-        return self._path(path)
+        package, inner = (None, "") if self._exports_first else self._owner(path)
+        return (package and self._export(package, inner, is_import)) or self._path(path)
+
+    def _export(self, package: PackageJson, inner: str, is_import: bool) -> Resolution | None:
+        if not self._options.package_exports or package.fields.get("exports") is None:
+            return None
+        found = self._mapped(package, "exports", f"./{inner}" if inner else ".", is_import)
+        if not self._exports_first or found is None or found.kind == "asset":
+            return found
+        path = self._redirect(found.path)
+        if path is None:
+            return _EMPTY
+        try:
+            return found if path == found.path else self._path(path) or found
+        except DeadEnd:
+            return found
 
     def _mapped(
         self, package: PackageJson, field: str, subpath: str, is_import: bool
     ) -> Resolution | None:
-        is_export = field == "exports"
         key = (package.folder, field, is_import)
-        if key not in self._subpaths:
+        if key not in self._targets:
             kind = "import" if is_import else "require"
             conditions = frozenset(("default", kind, *self._options.conditions))
-            read = exports_map if is_export else imports_map
-            self._subpaths[key] = read(package.fields[field], conditions)
-        target = find_target(self._subpaths[key], subpath, is_export=is_export)
+            is_standard = self._options.metro >= _STANDARD_CONDITIONS
+            read = standard_targets if is_standard else older_targets
+            self._targets[key] = read(field, package.fields[field], conditions)
+        target = self._targets[key](subpath)
         if target is None:
             return None
         path = join(package.folder, target)

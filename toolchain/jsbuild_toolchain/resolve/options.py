@@ -2,7 +2,11 @@
 
 from __future__ import annotations
 
+import re
 from typing import NamedTuple
+
+from jsbuild_engine.file_system import FileSystem
+from jsbuild_toolchain.resolve.packages import Packages
 
 _IMAGES = ("bmp", "gif", "jpg", "jpeg", "png", "psd", "svg", "webp", "xml")
 _VIDEOS = ("m4v", "mov", "mp4", "mpeg", "mpg", "webm")
@@ -27,3 +31,21 @@ class ResolveOptions(NamedTuple):
     block_list: tuple[str, ...] = ("/__tests__/",)
     package_exports: bool = True
     hierarchical_lookup: bool = True
+    # The release of Metro to agree with.
+    metro: tuple[int, ...] = (0, 84, 0)
+
+
+def stock_options(files: FileSystem, platform: str, project: str) -> ResolveOptions:
+    """The defaults of the Metro that comes with the React Native of the app in `project`."""
+    packages, folder = Packages(files), project
+    # React Native depends on metro-runtime, which Metro releases in step with its resolver.
+    for name in ("react-native", "metro-runtime"):
+        places = (packages.at(f"{place}/{name}") for place in packages.node_modules(folder))
+        package = next(filter(None, places), None)
+        if package is None:
+            return ResolveOptions(platform)
+        folder, version = package.folder, re.match(r"(\d+)\.(\d+)\.(\d+)", package.text("version"))
+    if version is None:
+        return ResolveOptions(platform)
+    metro = tuple(map(int, version.groups()))
+    return ResolveOptions(platform, package_exports=metro >= (0, 82), metro=metro)
