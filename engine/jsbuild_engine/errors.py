@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+TYPE_CHECKING = False  # A build with nothing to do cannot afford to import `typing`.
+if TYPE_CHECKING:
+    from collections.abc import Iterable
 
 
 class JsbuildError(Exception):
@@ -14,6 +16,15 @@ class JsbuildError(Exception):
 class BuildError(JsbuildError):
     """An action or a check failed."""
 
+    @staticmethod
+    def from_os(error: OSError) -> BuildError:
+        import errno
+
+        where = f"{error.filename}: " if error.filename else ""
+        full = error.errno in (errno.ENOSPC, errno.EDQUOT)
+        hint = ". Free some space: `jsbuild gc` shrinks the cache." if full else ""
+        return BuildError(f"{where}{error.strerror or error}{hint}")
+
 
 class UsageError(JsbuildError):
     """A wrong command line, WORKSPACE or BUILD.yaml."""
@@ -21,8 +32,12 @@ class UsageError(JsbuildError):
     exit_code = 2
 
 
-class InputChangedError(BuildError):
-    """An action saw two versions of one input. The engine runs it again in a new process."""
+class TransientError(BuildError):
+    """A fault that the engine mends by starting the build again."""
+
+
+class InputChangedError(TransientError):
+    """An action saw two versions of one input."""
 
     def __init__(self, path: str) -> None:
         super().__init__(f"{path} keeps changing during the build. Build again once it is saved.")

@@ -139,10 +139,13 @@ class RecordingFileSystem:
         opened = self._open(folder)
         if opened is None:
             return []
-        question = (LISTING, self.relative(opened[0]), (prefix,))
-        if question not in self._observed:
-            self._record(question, self._disk.answer(question))
+        self.ask((LISTING, self.relative(opened[0]), (prefix,)))
         return sorted(name for name in opened[1] if name.startswith(prefix))
+
+    def subfolders(self, folder: str) -> list[str]:
+        """The names of the folders in a folder, links to folders left out."""
+        names, opened = self.names(folder), self._open(folder)
+        return [name for name in names if opened and opened[1][name] == FOLDER]
 
     def relative(self, path: str) -> str:
         if path.startswith(self._prefix):
@@ -154,7 +157,13 @@ class RecordingFileSystem:
 
     def depend_on_location(self) -> None:
         """Says that the result embeds an absolute path, so no other checkout may use it."""
-        self._record((LOCATION, ".", ()), (self.root, None))
+        self.ask((LOCATION, ".", ()))
+
+    def ask(self, question: Question) -> str:
+        """Answers and records any kind of question."""
+        if question not in self._observed:
+            self._record(question, self._disk.answer(question))
+        return self._observed[question][0]
 
     def fork(self) -> RecordingFileSystem:
         """A view of the same files with an empty record, for a step that is remembered alone."""

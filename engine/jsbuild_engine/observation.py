@@ -15,6 +15,9 @@ CONTENT = "content"  # A file's SHA-256, or "" when it cannot be read.
 ENTRIES = "entries"  # What each name in the detail is, in one folder.
 LISTING = "listing"  # Every entry of a folder whose name starts with the detail.
 LOCATION = "location"  # The workspace's absolute path, for a result that embeds it.
+EXECUTABLE = "executable"  # Whether a file may be run.
+PLACE = "place"  # Where a folder really is, or "" when there is none.
+VARIABLE = "variable"  # The environment variables that the path names; see `variables`.
 LOOKUP = "lookup"  # The detail's keys in another action's table; see `table.py`.
 
 FILE = "f"
@@ -34,6 +37,13 @@ def sha256(data: bytes) -> str:
     import hashlib
 
     return hashlib.sha256(data).hexdigest()
+
+
+def variables(pattern: str, environment: dict[str, str]) -> dict[str, str]:
+    """The variable of that name or, when it ends in `*`, all that start with the rest."""
+    if pattern.endswith("*"):
+        return {name: value for name, value in environment.items() if name.startswith(pattern[:-1])}
+    return {pattern: environment[pattern]} if pattern in environment else {}
 
 
 def _stamp(status: os.stat_result) -> Stamp:
@@ -82,7 +92,14 @@ class Disk:
         kind, relative, detail = question
         if kind == LOCATION:
             return self.root, None
+        if kind == VARIABLE:
+            found = sorted(variables(relative, dict(os.environ)).items())
+            return sha256(ascii(found).encode()) if found else "", None
         path = os.path.normpath(os.path.join(self.root, relative))
+        if kind == PLACE:
+            return os.path.realpath(path) if os.path.isdir(path) else "", None
+        if kind == EXECUTABLE:
+            return "x" if os.access(path, os.X_OK) else "", None
         if kind == CONTENT:
             try:
                 data, stamp = read_stamped(path)

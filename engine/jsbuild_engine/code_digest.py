@@ -1,0 +1,39 @@
+"""A digest of jsbuild's own files, so that no result outlives the code that made it."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+
+from jsbuild_engine.observation import CONTENT, Disk, Observations, sha256
+from jsbuild_engine.records import Records
+
+
+def digest_code(folders: Sequence[str], state: Records) -> tuple[str, Observations]:
+    key = sha256(ascii(("code", folders)).encode())
+    known: Observations = state.get(key) or {}
+    disk = Disk("/")
+    observed: Observations = {}
+    listing = []
+    for top in folders:
+        for folder, children, names in os.walk(top):
+            children[:] = sorted(set(children) - {"__pycache__", "node_modules"})
+            for name in sorted(names):
+                if name.startswith("."):
+                    continue
+                question = (CONTENT, f"{folder}/{name}", ())
+                answer = observed[question] = disk.refresh(question, known.get(question))
+                listing.append(f"{folder[len(top) :]}/{name} {answer[0]}")
+    if observed != known:
+        _compile([question[1] for question in observed if observed[question] != known.get(question)])
+        state.put(key, observed)
+    return sha256("\n".join(listing).encode()), observed
+
+
+def _compile(paths: list[str]) -> None:
+    """Workers cannot write bytecode from inside the sandbox, and not every installer does."""
+    import compileall
+
+    for path in paths:
+        if os.access(os.path.dirname(path), os.W_OK):
+            compileall.compile_file(path, quiet=2)
