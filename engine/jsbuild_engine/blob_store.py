@@ -53,7 +53,9 @@ class BlobStore:
         real = {path: os.path.realpath(path) for path in paths}
         for path, target in real.items():
             if not target.startswith(f"{allowed}/") or not os.path.isfile(target):
-                raise BuildError(f"the output {path[len(folder) + 1 :]} is not a file. Copy one there.")
+                raise BuildError(
+                    f"the output {path[len(folder) + 1 :]} is not a file. Copy one there."
+                )
         blobs = {target: self.move_in(target) for target in dict.fromkeys(real.values())}
         return {path[len(folder) + 1 :]: blobs[target] for path, target in real.items()}
 

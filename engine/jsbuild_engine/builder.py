@@ -103,7 +103,9 @@ class Builder:
         store = BlobStore(self._cache.blobs)
         remote = self._connect(workspace, store)
         publisher = Publisher(workspace, store)
-        build = Build(targets, Runner(workspace, store, executor, remote), publisher, self._listener)
+        build = Build(
+            targets, Runner(workspace, store, executor, remote), publisher, self._listener
+        )
         threads = max(self._options.jobs, _REMOTE_THREADS if remote else 0)
         reports = build.run(threads, self._options.keep_going)
         stats: dict[str, int | str] = {**executor.counts, **(remote.close() if remote else {})}
@@ -116,6 +118,10 @@ class Builder:
             publisher.finish(),
         )
         report = BuildReport(requested, reports, stats, observations, consistent, executor.spans)
+        # The server may have lost what was uploaded, so an uploading build always asks again.
+        uploads = remote and (self._options.remote_upload or workspace.settings.remote_cache.upload)
+        if uploads or not report.succeeded:
+            report = report._replace(repeatable=False)
         return report, build.worth_retrying
 
     def _executor_for(self, workspace: Workspace) -> Executor:

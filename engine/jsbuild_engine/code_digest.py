@@ -25,7 +25,9 @@ def digest_code(folders: Sequence[str], state: Records) -> tuple[str, Observatio
                 answer = observed[question] = disk.refresh(question, known.get(question))
                 listing.append(f"{folder[len(top) :]}/{name} {answer[0]}")
     if observed != known:
-        _compile([question[1] for question in observed if observed[question] != known.get(question)])
+        _compile(
+            [question[1] for question in observed if observed[question] != known.get(question)]
+        )
         state.put(key, observed)
     return sha256("\n".join(listing).encode()), observed
 

@@ -34,14 +34,20 @@ def run_command(
         stage, temporary = f"{top}/workspace", f"{top}/tmp"
         start = os.path.normpath(f"{stage}/{command.folder}")
         made = [f"{start}/{name}" for name in command.outputs]
-        for folder in {temporary, *map(os.path.dirname, [*made, *(f"{stage}/{n}" for n in inputs)])}:
+        for folder in {
+            temporary,
+            *map(os.path.dirname, [*made, *(f"{stage}/{n}" for n in inputs)]),
+        }:
             os.makedirs(folder, exist_ok=True)
         for name, blob in inputs.items():
             store.copy_out(blob, f"{stage}/{name}")
 
         search_path, installed = _programs(workspace.root)
         confinement = Confinement(
-            readable=(*installed, *(f for f in workspace.roots if not _holds_packages(f, workspace))),
+            readable=(
+                *installed,
+                *(f for f in workspace.roots if not _holds_packages(f, workspace)),
+            ),
             writable=top,
             cwd=start,
             env={**clean_environment(temporary, search_path), **env},

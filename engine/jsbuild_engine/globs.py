@@ -66,5 +66,7 @@ def expand(files: RecordingFileSystem, pattern: str) -> list[str]:
     return sorted(
         files.relative(path)
         for path in paths
-        if matches(pattern, files.relative(path)) and (found := files.lookup(path)) and found.is_file
+        if matches(pattern, files.relative(path))
+        and (found := files.lookup(path))
+        and found.is_file
     )

@@ -10,7 +10,6 @@ from jsbuild_engine.folders import remove, temporary_folder
 from jsbuild_engine.observation import (
     CONTENT,
     EXECUTABLE,
-    FILE,
     FOLDER,
     LISTING,
     OUTPUT_FOLDER,
@@ -84,9 +83,7 @@ class Publisher:
                     pending.append(path)
                 elif kind == FOLDER and parent == folder and tops is not None and name not in tops:
                     continue
-                elif path not in outputs or kind == FOLDER:
-                    strays.append(path)
-                elif kind != FILE and not os.path.isfile(f"{root}/{path}"):
+                elif path not in outputs or not os.path.isfile(f"{root}/{path}"):
                     strays.append(path)
         return strays
 

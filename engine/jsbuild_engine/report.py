@@ -31,14 +31,23 @@ class BuildReport(NamedTuple):
     requested: list[Target]
     targets: dict[Label, TargetReport]  # Dependencies first.
     stats: dict[str, int | str]
-    # All that was read or written. It describes one state of the workspace only if `consistent`.
-    observations: Observations
-    consistent: bool
+    observations: Observations  # All that was read or written.
+    repeatable: bool  # While the observations hold, building again would do nothing at all.
     spans: list[Span]
 
     @property
     def succeeded(self) -> bool:
         return all(report.status not in ("failed", "skipped") for report in self.targets.values())
+
+    def repeated(self) -> BuildReport:
+        """The report of building again at once."""
+        return self._replace(
+            targets={
+                label: TargetReport(report.target, "cached", report.outputs)
+                for label, report in self.targets.items()
+            },
+            stats={name: value for name, value in self.stats.items() if isinstance(value, str)},
+        )
 
 
 class Listener(Protocol):

@@ -115,7 +115,9 @@ class RuleContext:
             if text.startswith("!"):
                 paths = {path: None for path in paths if not globs.matches(pattern, path)}
             elif globs.is_glob(pattern) or self.exists(pattern):
-                paths |= dict.fromkeys(globs.expand(self._files, "**" if pattern == "." else pattern))
+                paths |= dict.fromkeys(
+                    globs.expand(self._files, "**" if pattern == "." else pattern)
+                )
             else:
                 self.source(text, attribute)
         return [Source(path) for path in paths]

@@ -1,4 +1,4 @@
-"""Brings one action up to date: from this machine's cache, from the remote one, or by running it."""
+"""Brings one action up to date: from the local cache, from the remote one, or by running it."""
 
 from __future__ import annotations
 
@@ -116,7 +116,7 @@ class Runner:
         if hit := _search(self._cache, key, discovers, answers):
             return hit, "cached"
         status: Status = "remote"
-        hit = self._remote and _search(self._remote, key, discovers, answers)
+        hit = _search(self._remote, key, discovers, answers) if self._remote else None
         if not hit:
             self._keep_sources(action, inputs.files)
             result, observed = self._executor.execute(action, inputs, self._workspace, self._store)

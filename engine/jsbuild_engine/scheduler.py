@@ -41,7 +41,9 @@ def run_steps(
     while True:
         for step in graph.get_ready():
             (ready.appendleft if is_quick(step) else ready.append)(step)
-        while ready and (is_quick(ready[0]) or (running < threads and (keep_going or not failures))):
+        while ready and (
+            is_quick(ready[0]) or (running < threads and (keep_going or not failures))
+        ):
             running += 1
             # A daemon, so that Ctrl-C need not wait for it.
             threading.Thread(target=attempt, args=[ready.popleft()], daemon=True).start()

@@ -19,7 +19,7 @@ class Snapshot:
 
     def replay(self) -> tuple[str, str] | None:
         """What the command should print, if no input or output has changed since `save`."""
-        identity, observations, printed = self._records.get(self._key) or (None, {}, None)
+        identity, observations, printed = self._records.get(self._key) or (None, {}, ("", ""))
         if identity != self._identity:
             return None
         confirmed = Disk(self._root).confirm(observations)

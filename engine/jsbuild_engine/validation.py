@@ -68,7 +68,11 @@ def _scalar(text: str, plain: bool, schema: Schema) -> Any:
         return int(text)
     if "enum" in schema and text.strip().lower() in schema["enum"]:
         return text.strip().lower()
-    if kind is None and plain and re.fullmatch(r"true|false|null|-?(0|[1-9]\d{0,17})(\.\d+)?", text):
+    if (
+        kind is None
+        and plain
+        and re.fullmatch(r"true|false|null|-?(0|[1-9]\d{0,17})(\.\d+)?", text)
+    ):
         return json.loads(text)
     return text
 
@@ -93,7 +97,9 @@ def _describe(error: ValidationError, node: Node, path: Path) -> tuple[str, str]
     else:
         shown = _KINDS["array" if isinstance(given, list) else "object"]
     wanted = " or ".join(schema["enum"]) if "enum" in schema else _KINDS[schema["type"]]
-    hint = did_you_mean(given, schema["enum"]) if "enum" in schema and isinstance(given, str) else ""
+    hint = (
+        did_you_mean(given, schema["enum"]) if "enum" in schema and isinstance(given, str) else ""
+    )
     if schema["type"] == "string" and isinstance(given, dict):
         hint = " Put quotes around text that holds a colon or braces."
     return node.where, f"{name or 'this'} must be {wanted}, not {shown}.{hint}"

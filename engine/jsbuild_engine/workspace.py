@@ -88,7 +88,7 @@ class Workspace:
         folders = [os.path.expanduser(folder) for folder in self.settings.sandbox.read]
         depth = self.root.count("/")
         folders += ["../" * up + self.catalog.packages_folder for up in range(depth + 1)]
-        roots = {}
+        roots: dict[str, str] = {}
         for folder in folders:
             real = files.ask((PLACE, folder, ()))
             path = os.path.normpath(os.path.join(self.root, folder))

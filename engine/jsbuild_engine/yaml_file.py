@@ -58,7 +58,7 @@ def _scan(data: bytes, name: str) -> set[int]:
         depth -= isinstance(event, yaml.CollectionEndEvent)
         if depth > MAX_DEPTH:
             raise _too_deep(_where(name, event.start_mark))
-        if getattr(event, "anchor", None):
+        if getattr(event, "anchor", None) and event.start_mark:
             anchors.add(event.start_mark.index)
     return anchors
 

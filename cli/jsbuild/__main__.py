@@ -1,0 +1,3 @@
+from jsbuild.main import main
+
+main()

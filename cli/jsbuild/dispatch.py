@@ -1,0 +1,85 @@
+"""Parses the command line, runs one command, and turns errors into messages and exit codes."""
+
+from __future__ import annotations
+
+import argparse
+import json
+import os
+import signal
+import sys
+from importlib import import_module
+from typing import NoReturn
+
+from jsbuild.commands import COMMANDS
+from jsbuild_engine.errors import BuildError, JsbuildError, UsageError, did_you_mean
+
+_EXAMPLES = """
+examples:
+  jsbuild //app:business_ios    build one target, and the base that it needs
+  jsbuild //...                 build everything
+  jsbuild COMMAND --help        the options of a command
+"""
+
+
+class Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise UsageError(f"{self.prog}: {message}\n  see `{self.prog} --help`")
+
+
+def parser_of(name: str) -> Parser:
+    module = import_module(f"jsbuild.commands.{name}")
+    parser = Parser(
+        prog=f"jsbuild {name}",
+        description=COMMANDS[name],
+        epilog=module.__doc__,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+        allow_abbrev=False,
+    )
+    module.add_arguments(parser)
+    parser.set_defaults(run=module.run)
+    return parser
+
+
+def dispatch(arguments: list[str]) -> int:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        return _run(arguments)
+    except KeyboardInterrupt:
+        return _fail(BuildError("interrupted"), arguments, 130)
+    except BrokenPipeError:  # The reader, such as `head`, has seen enough.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except OSError as error:
+        return _fail(BuildError.from_os(error), arguments, BuildError.exit_code)
+    except JsbuildError as error:
+        return _fail(error, arguments, error.exit_code)
+
+
+def _run(arguments: list[str]) -> int:
+    first = arguments[0] if arguments else ""
+    if first in ("", "-h", "--help", "help"):
+        print(_overview(), file=sys.stdout if first else sys.stderr)
+        return 0 if first else UsageError.exit_code
+    if first == "--version":
+        from importlib.metadata import version
+
+        print("jsbuild", version("jsbuild"))
+        return 0
+    if first not in COMMANDS and first.isalpha() and (hint := did_you_mean(first, COMMANDS)):
+        raise UsageError(f'no command "{first}".{hint} A target is written ":{first}".')
+    name, rest = (first, arguments[1:]) if first in COMMANDS else ("build", arguments)
+    options = parser_of(name).parse_intermixed_args(rest)
+    options.command_line = arguments
+    return int(options.run(options))
+
+
+def _overview() -> str:
+    commands = "".join(f"  {name:<13}{summary}\n" for name, summary in COMMANDS.items())
+    return f"usage: jsbuild [COMMAND] LABEL... [OPTIONS]\n\ncommands:\n{commands}{_EXAMPLES}"
+
+
+def _fail(error: JsbuildError, arguments: list[str], status: int) -> int:
+    print(error, file=sys.stderr)
+    if "--json" in arguments:
+        print(json.dumps({"targets": {}, "stats": {}, "error": str(error)}))
+    return status

@@ -1,0 +1,3 @@
+import {printLog} from './utils';
+
+printLog('hello world');

@@ -1,0 +1,3 @@
+export function printLog(message) {
+  console.log(`[Metro Log] ${message}`);
+}

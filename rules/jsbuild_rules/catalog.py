@@ -1,0 +1,20 @@
+"""The built-in rules, as the engine takes them."""
+
+import os
+
+import jsbuild_engine
+import jsbuild_toolchain
+from jsbuild_engine.workspace import Catalog
+from jsbuild_rules.base_bundle import base_bundle
+from jsbuild_rules.business_bundle import business_bundle
+from jsbuild_rules.genrule import genrule
+
+_RULES = (base_bundle, business_bundle, genrule)
+
+CATALOG = Catalog(
+    rules={rule.name: rule for rule in _RULES},
+    code_folders=tuple(
+        map(os.path.dirname, (jsbuild_engine.__file__, jsbuild_toolchain.__file__, __file__))
+    ),
+    packages_folder="node_modules",
+)

@@ -1,0 +1,89 @@
+"""A bundle's modules, and how they import each other."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from jsbuild_toolchain.assets import Asset
+from jsbuild_toolchain.module import NO_MAP, Compiled
+from jsbuild_toolchain.resolve import Package
+from jsbuild_toolchain.source_map import Original
+
+ModuleId = int | str
+
+_NOT_COMPILED = Compiled("", NO_MAP, (), None, (), False)
+_CHAIN_SHOWN = 12
+
+
+class Provided(NamedTuple):
+    """A module that every base has, or that Node has built in."""
+
+    id: ModuleId
+    name: str
+    path: str
+    package: Package | None
+
+
+class Absent(NamedTuple):
+    """A file whose id is wanted, by `require.resolveWeak`, and which nothing imports."""
+
+    module: Module
+
+
+class Module:
+    """A file that the bundle carries. The walk fills it in."""
+
+    __slots__ = ("asset", "compiled", "imports", "originals", "package", "path", "relative")
+
+    def __init__(self, path: str, relative: str, package: Package | None) -> None:
+        self.path = path  # Absolute, or starting with HELPER_PREFIX for jsbuild's own.
+        self.relative = relative  # As maps and messages show it.
+        self.package = package
+        self.asset: Asset | None = None
+        self.compiled = _NOT_COMPILED
+        self.originals: tuple[Original, ...] = ()  # What `compiled.map` points into.
+        # One for each of `compiled.dependencies`; None for an optional one that is missing.
+        self.imports: list[Module | Provided | Absent | None] = []
+
+
+class Graph(NamedTuple):
+    scripts: list[Module]  # The runtime and polyfills: plain statements, run in this order.
+    modules: list[Module]  # Depth first from the entries, as Metro orders them.
+    before_main: list[Module | Provided]
+    entries: list[Module | Provided]
+
+    def chain(self, module: Module) -> str:
+        """Lines for a message, each with its line break before it: how an entry reaches a module."""
+        return import_chain([*self.entries, *self.before_main], module)
+
+
+def depth_first(roots: Iterable[Module | Provided]) -> list[Module]:
+    seen: dict[Module, None] = {}
+    pending: list[object] = list(roots)[::-1]
+    while pending:
+        module = pending.pop()
+        if isinstance(module, Module) and module not in seen:
+            seen[module] = None
+            pending += module.imports[::-1]
+    return list(seen)
+
+
+def import_chain(roots: Iterable[Module | Provided], goal: Module) -> str:
+    importers: dict[Module, Module | None] = {r: None for r in roots if isinstance(r, Module)}
+    pending = deque(importers)
+    while pending and goal not in importers:
+        module = pending.popleft()
+        for imported in module.imports:
+            if isinstance(imported, Module) and imported not in importers:
+                importers[imported] = module
+                pending.append(imported)
+    lines = []
+    importer = importers.get(goal)
+    while importer is not None:
+        lines.append(f"\n  imported from {importer.relative}")
+        importer = importers[importer]
+    if len(lines) > _CHAIN_SHOWN:
+        lines[_CHAIN_SHOWN - 2 : -1] = [f"\n  ... {len(lines) - _CHAIN_SHOWN + 1} more"]
+    return "".join(lines)

@@ -1,0 +1,62 @@
+"""Writes a graph out in Metro's bundle format."""
+
+from __future__ import annotations
+
+import json
+from typing import Any, NamedTuple
+
+from jsbuild_toolchain.graph import Graph, Module, ModuleId
+from jsbuild_toolchain.ids import Ids
+from jsbuild_toolchain.request import BundleRequest
+from jsbuild_toolchain.source_map import JoinedMap
+
+_DEFINE = "__d("
+
+
+class Linked(NamedTuple):
+    code: bytes
+    map: dict[str, Any]
+    sizes: dict[Module, int]  # The bytes that each module or script takes up.
+
+
+def link(graph: Graph, ids: Ids, request: BundleRequest) -> Linked:
+    lines: list[bytes] = []
+    sizes: dict[Module, int] = {}
+    source_map = JoinedMap()
+
+    def add_unmapped(code: str) -> None:
+        lines.append(code.encode())
+        source_map.skip(code.count("\n") + 1)
+
+    def add(module: Module, before: str, after: str) -> None:
+        code = module.compiled.code
+        lines.append(f"{before}{code}{after}".encode())
+        sizes[module] = len(lines[-1]) + 1
+        source_map.add(module.compiled.map, module.originals, code.count("\n") + 1, len(before))
+
+    development = request.compile.mode == "development"
+    if not request.bases:
+        add_unmapped(_prelude(request))
+    for script in graph.scripts:
+        add(script, "", "")
+    for module in graph.modules:
+        imports = ",".join([_literal(ids.of(used)) for used in module.imports])
+        name = f",{json.dumps(module.relative)}" if development else ""
+        add(module, _DEFINE, f",{_literal(ids.of(module))},[{imports}]{name});")
+    for module_to_run in (*graph.before_main, *graph.entries):
+        add_unmapped(f"__r({_literal(ids.of(module_to_run))});")
+    return Linked(b"\n".join(lines), source_map.document(f"{request.name}.bundle"), sizes)
+
+
+def _literal(module_id: ModuleId | None) -> str:
+    return str(module_id) if type(module_id) is int else json.dumps(module_id)
+
+
+def _prelude(request: BundleRequest) -> str:
+    mode = request.compile.mode
+    return (
+        "var __BUNDLE_START_TIME__=globalThis.nativePerformanceNow?nativePerformanceNow():Date.now(),"
+        f"__DEV__={json.dumps(mode == 'development')},"
+        "process=globalThis.process||{},__METRO_GLOBAL_PREFIX__='';"
+        f'process.env=process.env||{{}};process.env.NODE_ENV=process.env.NODE_ENV||"{mode}";'
+    )

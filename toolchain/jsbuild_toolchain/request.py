@@ -1,0 +1,30 @@
+"""What a bundle's rule asks of its action. Rules import this, so it imports little."""
+
+from __future__ import annotations
+
+from typing import Literal, NamedTuple
+
+from jsbuild_toolchain.options import CompileOptions
+
+IdScheme = Literal["hash", "path"]
+
+MANIFEST = "manifest.json"
+ASSETS = "assets"
+INTERFACE = "interface.json"  # Not published: the table in which dependents look modules up.
+
+
+class BundleRequest(NamedTuple):
+    """Paths are relative to the workspace."""
+
+    label: str
+    name: str  # Output files start with it.
+    role: Literal["base", "business"]
+    entries: tuple[str, ...]
+    project: str  # The app's folder: Metro's `projectRoot`.
+    compile: CompileOptions
+    module_ids: IdScheme
+    alias: tuple[tuple[str, str], ...]  # To a package, or to "//" and a path.
+    singletons: tuple[str, ...]
+    # For each base that it must run on, the names of its layers' tables, topmost first.
+    bases: tuple[tuple[str, ...], ...]
+    tree_shake: bool
