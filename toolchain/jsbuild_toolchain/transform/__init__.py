@@ -1,0 +1,6 @@
+"""Compiles one file at a time: Python decides what to run and remembers it; Node does the work."""
+
+from jsbuild_toolchain.transform.pool import warm_up
+from jsbuild_toolchain.transform.transformer import Transformer
+
+__all__ = ["Transformer", "warm_up"]

@@ -1,0 +1,119 @@
+// The stages of compiling one file, in order.
+"use strict";
+
+const { inlineConstants } = require("./constants.cjs");
+const { emit } = require("./emit.cjs");
+const { rewriteFlowEnums } = require("./enums.cjs");
+const { Linkage } = require("./imports.cjs");
+const { lower, sharesHelpers } = require("./lower.cjs");
+const { rewriteRequires } = require("./requires.cjs");
+const { Rewrite } = require("./rewrite.cjs");
+const { memberName, parse } = require("./scope.cjs");
+const { Lines, SourceError } = require("./text.cjs");
+
+/** @import {CompileRequest, Node, Stage} from "./types" */
+/** @import {Origin} from "./rewrite.cjs" */
+
+const REGISTERS_VIEW = new Set([
+  "requireNativeComponent",
+  "codegenNativeComponent",
+  "createReactNativeComponentClass",
+  "requireNativeViewManager",
+  "requireNativeView",
+]);
+
+/**
+ * @param {CompileRequest} request
+ * @param {Buffer} bytes
+ */
+async function compile(request, bytes) {
+  const source = new TextDecoder().decode(bytes).replace(/\r\n?/g, "\n").replace(/^#!/, "//");
+  const sourceLines = new Lines(source);
+  /** @type {Stage[]} */
+  const stages = [];
+  const text = () => stages.at(-1)?.code ?? source;
+  const toSource = (/** @type {number} */ offset) => {
+    for (let i = stages.length - 1; i >= 0 && offset >= 0; i--) offset = stages[i].back(offset);
+    return offset;
+  };
+  try {
+    /** @type {Origin} */
+    const origin = {
+      source,
+      flow: false,
+      sharesHelpers: false,
+      kindOf: (_, written) => written,
+      rename: (specifier) => specifier,
+    };
+    if (request.codegen) stages.push(require("./codegen.cjs").codegen(source, request));
+    if (request.babel) {
+      const result = await require("./babel.cjs").transform(text(), request, request.babel);
+      stages.push(result.stage);
+      origin.kindOf = result.kindOf;
+    } else if (request.rename) {
+      origin.rename = await require("./babel.cjs").renamer(request, request.rename);
+    }
+    origin.sharesHelpers = sharesHelpers(text(), request);
+    const lowered = lower(text(), request);
+    stages.push(...lowered.stages);
+    origin.flow = lowered.flow;
+
+    const file = new Rewrite(text(), request, origin);
+    inlineConstants(file);
+    const linkage = new Linkage(file);
+    if (origin.flow) rewriteFlowEnums(file, linkage);
+    if (request.kind === "module") {
+      linkage.rewrite();
+      rewriteRequires(file, new Set([...linkage.exported.values()].filter(isString)));
+    } else if (linkage.sources.size > 0 || linkage.exported.size > 0) {
+      throw new SourceError("a polyfill runs before modules exist: it cannot import or export", 0);
+    }
+    const { free, notable } = file.scopes;
+    const exportsKnown = linkage.hasExports && !free.has("exports") && !free.has("module");
+    const starred = [...linkage.sources.values()].filter(({ star }) => star);
+    return {
+      ...emit(file, linkage.isModule, toSource, sourceLines),
+      exports: exportsKnown ? [...linkage.exported.keys()].sort() : null,
+      starExports: starred.map(({ specifier }) => origin.rename(specifier)),
+      registersViews: notable.some(registersView),
+    };
+  } catch (error) {
+    if (!(error instanceof SourceError)) throw error;
+    const offset = toSource(error.offset ?? -1);
+    return { error: error.message, position: offset < 0 ? null : sourceLines.position(offset) };
+  }
+}
+
+/** @param {unknown} value */
+function isString(value) {
+  return typeof value === "string";
+}
+
+/** @param {Node} node */
+function registersView({ callee }) {
+  callee = callee?.expressions?.at(-1) ?? callee;
+  if (!callee) return false;
+  const member = memberName(callee);
+  if (REGISTERS_VIEW.has(member ?? callee.name)) return true;
+  const object = callee.object?.name?.replace(/^_|\d+$/g, "");
+  return object === "NativeComponentRegistry"
+    ? member?.startsWith("get") && member !== "getRuntimeConfigProvider"
+    : member === "default" && REGISTERS_VIEW.has(object);
+}
+
+/**
+ * Says what is wrong with the value of a `define`.
+ * @param {{expression: string}} request
+ */
+function checkExpression({ expression }) {
+  try {
+    // Text that closes one kind of bracket to escape it cannot also close the other.
+    parse(`(${expression}\n)`);
+    parse(`[${expression}\n]`);
+    return {};
+  } catch (error) {
+    return { error: /** @type {Error} */ (error).message };
+  }
+}
+
+module.exports = { checkExpression, compile };

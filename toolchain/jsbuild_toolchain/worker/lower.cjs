@@ -1,0 +1,145 @@
+// SWC: strips types, and lowers JSX and the syntax that Hermes lacks. Imports and exports stay.
+"use strict";
+
+const { parser, swc } = require("./libraries.cjs");
+const { Lines, NEWLINE, SourceError, mapped } = require("./text.cjs");
+
+/** @import {CompileRequest, Stage} from "./types" */
+
+const HERMES_LACKS = [
+  "block-scoping",
+  "classes",
+  "parameters",
+  "class-properties",
+  "class-static-block",
+  "private-methods",
+  "private-property-in-object",
+  "async-to-generator",
+  "async-generator-functions",
+  "named-capturing-groups-regex",
+];
+const FLOW_PRAGMA = /^(?:\s|\/\/.*\n|\/\*(?:[^*]|\*(?!\/))*\*\/|(["'])use \w+\1;?)*/;
+const TYPESCRIPT_COMMONJS = /^\s*(?:export\s*=|(?:export\s+)?import\s+[\w$]+\s*=\s*require\b)/m;
+const JAVASCRIPT = {
+  syntax: "ecmascript",
+  jsx: true,
+  exportDefaultFrom: true,
+  allowReturnOutsideFunction: true,
+};
+const FLOW = { syntax: "flow", jsx: true, enums: true, components: true, patternMatching: true };
+
+/**
+ * @param {string} text
+ * @param {CompileRequest} request
+ * @param {{syntax: string}} syntax
+ * @param {string[]} features
+ * @returns {Stage}
+ */
+function run(text, request, syntax, features) {
+  const typescript = syntax.syntax === "typescript";
+  const options = {
+    swcrc: false,
+    configFile: false,
+    inputSourceMap: false,
+    sourceMaps: true,
+    inlineSourcesContent: false,
+    isModule: "unknown",
+    env: { targets: { chrome: "130" }, include: features.map((name) => `transform-${name}`) },
+    module:
+      typescript && TYPESCRIPT_COMMONJS.test(text)
+        ? { type: "commonjs", ignoreDynamic: true, allowTopLevelThis: true, strictMode: false }
+        : { type: "es6" },
+    jsc: {
+      parser: syntax,
+      externalHelpers: sharesHelpers(text, request),
+      assumptions: { setPublicClassFields: true },
+      transform: {
+        // React Native's preset drops a field that has no value.
+        useDefineForClassFields: request.node,
+        // Only TypeScript may drop an unused import.
+        verbatimModuleSyntax: !typescript,
+        react: { runtime: "automatic" },
+      },
+    },
+  };
+  const { code, map } = swc().transformSync(text, false, Buffer.from(JSON.stringify(options)));
+  return mapped(text, code, JSON.parse(map).mappings, NEWLINE);
+}
+
+/**
+ * A script can import nothing, and a file that imports its own @swc/helpers must get those.
+ * @param {string} text
+ * @param {CompileRequest} request
+ */
+function sharesHelpers(text, request) {
+  return request.kind === "module" && (request.helper || !text.includes("@swc/helpers"));
+}
+
+/**
+ * @param {string} text
+ * @param {CompileRequest} request
+ * @returns {{stages: Stage[], flow: boolean}}
+ */
+function lower(text, request) {
+  const features = request.node ? [] : [...HERMES_LACKS];
+  // A tagged template is the one place where the minifier prints these line breaks as they are.
+  if (/[\u2028\u2029]/.test(text)) features.push("template-literals");
+  /** @type {SourceError[]} */
+  const errors = [];
+  for (const syntax of syntaxes(text, request)) {
+    try {
+      const flow = syntax.syntax === "flow";
+      if (request.node || !/\?\.[^;\n]*#/.test(text)) {
+        return { stages: [run(text, request, syntax, features)], flow };
+      }
+      // Lowered in one pass, `a?.#b()` loses its `this`.
+      const chains = run(text, request, syntax, ["optional-chaining"]);
+      return { stages: [chains, run(chains.code, request, JAVASCRIPT, features)], flow };
+    } catch (error) {
+      errors.push(explain(/** @type {Error} */ (error), text, request, syntax.syntax));
+    }
+  }
+  throw errors.reduce((a, b) => ((b.offset ?? 0) > (a.offset ?? 0) ? b : a));
+}
+
+/**
+ * The parsers to try. Flow's reads `a<b>(c)` as a call, so it is never first without a pragma.
+ * @param {string} text
+ * @param {CompileRequest} request
+ */
+function syntaxes(text, { language }) {
+  if (language !== "js") return [{ syntax: "typescript", tsx: language === "tsx" }];
+  const header = FLOW_PRAGMA.exec(text)?.[0] ?? "";
+  const flow = { ...FLOW, all: true };
+  return /@(?:no)?flow\b/.test(header) ? [flow, JAVASCRIPT] : [JAVASCRIPT, flow];
+}
+
+/**
+ * SWC reports an error only as a drawing, in which columns are those of a terminal.
+ * @param {Error} error
+ * @param {string} text
+ * @param {CompileRequest} request
+ * @param {string} syntax
+ */
+function explain(error, text, request, syntax) {
+  let message = /^\s*[x×] (.*)/m.exec(error.message)?.[1] ?? error.message.trim();
+  const drawn = /^ *(\d+) \| (?:[,|`]-> .*|.*\n *: ( *)[\^|])/m.exec(error.message);
+  if (!drawn) return new SourceError(message);
+  const lines = new Lines(text, NEWLINE);
+  const line = Math.min(Number(drawn[1]), lines.starts.length) - 1;
+  let offset = lines.starts[line];
+  for (let column = 0; column < (drawn[2]?.length ?? 0) && text[offset] !== "\n"; offset++) {
+    column += text[offset] === "\t" ? 4 - (column % 4) : 1;
+  }
+  if (syntax !== "flow" && /[^ -~]/.test(text.slice(lines.starts[line], offset))) {
+    const lang = request.language === "js" ? "jsx" : request.language;
+    const exact = parser().parseSync("", text, { lang }).errors[0]?.labels[0]?.start;
+    if (exact !== undefined && lines.lineOf(exact) === line) offset = exact;
+  }
+  if (text[offset] === "@") {
+    message = "decorators need @babel/plugin-proposal-decorators in the app's Babel config";
+  }
+  return new SourceError(message, Math.min(offset, text.length));
+}
+
+module.exports = { lower, sharesHelpers };

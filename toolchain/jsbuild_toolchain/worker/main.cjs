@@ -1,0 +1,51 @@
+// Answers Python's requests, one at a time, until stdin closes.
+//
+//   node main.cjs PACKAGES REPLY_FD
+//
+// A request is two 32-bit lengths, JSON, and a file's bytes. A reply is a line of JSON, on a
+// descriptor of its own, so a plugin may print what it likes.
+"use strict";
+
+const { readSync, writeSync } = require("node:fs");
+const { checkExpression, compile } = require("./compile.cjs");
+
+const replies = Number(process.argv[3]);
+
+/** @type {Record<string, (request: any, source: Buffer) => object | Promise<object>>} */
+const OPERATIONS = {
+  compile,
+  expression: checkExpression,
+  config: (request) => require("./babel.cjs").describeConfig(request),
+};
+
+/** @param {number} length */
+function read(length) {
+  const buffer = Buffer.allocUnsafe(length);
+  for (let done = 0; done < length; ) {
+    const count = readSync(0, buffer, done, length - done, null);
+    if (count === 0) process.exit(0);
+    done += count;
+  }
+  return buffer;
+}
+
+async function serve() {
+  for (;;) {
+    const lengths = read(8);
+    const request = JSON.parse(read(lengths.readUInt32BE(0)).toString());
+    const source = read(lengths.readUInt32BE(4));
+    const project = request.project ? require("./project.cjs") : undefined;
+    let reply;
+    try {
+      project?.enter(request.project, request.env);
+      reply = await OPERATIONS[request.operation](request, source);
+    } catch (error) {
+      reply = { error: error instanceof Error ? error.message : String(error) };
+    }
+    const reads = project?.takeReads(request.file, source);
+    const line = Buffer.from(`${JSON.stringify({ ...reply, reads })}\n`);
+    for (let done = 0; done < line.length; ) done += writeSync(replies, line, done);
+  }
+}
+
+serve();

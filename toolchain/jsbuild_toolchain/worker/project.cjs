@@ -1,0 +1,198 @@
+// Loads the app's own packages, and records every read that their code makes.
+"use strict";
+
+const { createHash } = require("node:crypto");
+const fs = require("node:fs");
+const Module = require("node:module");
+const path = require("node:path");
+const { fileURLToPath } = require("node:url");
+const { packages, swc } = require("./libraries.cjs");
+const { SourceError } = require("./text.cjs");
+
+/**
+ * A question, an absolute path, and the answer: for "read" a SHA-256, for "probe" "f" or "d", for
+ * "list" the sorted names joined by "/". The answer is "" where there is nothing.
+ * @typedef {["read" | "probe" | "list", string, string]} Read
+ */
+
+const { readFileSync, readdirSync, statSync } = fs;
+/** @type {Set<string>} */
+const seen = new Set();
+/** @type {Read[]} */
+let reads = [];
+let busy = false;
+let entered = false;
+
+/** @type {Record<Read[0], (file: string) => string>} */
+const ANSWERS = {
+  read: (file) => createHash("sha256").update(readFileSync(file)).digest("hex"),
+  probe: (file) => {
+    const status = statSync(file, { throwIfNoEntry: false });
+    return status?.isFile() ? "f" : status?.isDirectory() ? "d" : "";
+  },
+  list: (file) => readdirSync(file).sort().join("/"),
+};
+
+/**
+ * Notes what is at a path just before code looks. Python looks again afterwards: if the two
+ * agree, that is what the code saw.
+ * @param {Read[0]} question
+ * @param {unknown} target
+ */
+function record(question, target) {
+  if (target instanceof URL) target = fileURLToPath(target);
+  if (busy || !(typeof target === "string" || Buffer.isBuffer(target))) return;
+  const file = path.resolve(String(target));
+  if (seen.has(question + file)) return;
+  seen.add(question + file);
+  if (file.startsWith(`${packages}/`) || file.startsWith(`${__dirname}/`)) return;
+  busy = true;
+  let answer = "";
+  try {
+    answer = ANSWERS[question](file);
+  } catch {
+    // Nothing that can be read is there.
+  }
+  busy = false;
+  reads.push([question, file, answer]);
+}
+
+/**
+ * @param {string} folder
+ * @param {boolean} recursive
+ */
+function recordListing(folder, recursive) {
+  record("list", folder);
+  if (!recursive || ANSWERS.probe(folder) !== "d") return;
+  for (const entry of readdirSync(folder, { withFileTypes: true })) {
+    if (entry.isDirectory()) recordListing(path.join(String(folder), entry.name), true);
+  }
+}
+
+/**
+ * @param {any} owner
+ * @param {string} name
+ * @param {(...parameters: any[]) => void} before
+ */
+function spy(owner, name, before) {
+  if (!owner[name]) return;
+  owner[name] = new Proxy(owner[name], {
+    apply(target, self, parameters) {
+      before(...parameters);
+      return Reflect.apply(target, self, parameters);
+    },
+  });
+}
+
+/**
+ * Node resolves modules without `fs`: these are the places where it may look.
+ * @param {string} specifier
+ * @param {string} folder
+ */
+function recordResolution(specifier, folder) {
+  if (Module.isBuiltin(specifier) || seen.has(`${folder}\0${specifier}`)) return;
+  seen.add(`${folder}\0${specifier}`);
+  const candidates = (/** @type {string} */ base) => {
+    for (const extension of ["", ".js", ".json"]) record("probe", base + extension);
+    if (ANSWERS.probe(base) !== "d") return;
+    record("read", `${base}/package.json`);
+    record("probe", `${base}/index.js`);
+  };
+  if (/^\.{0,2}(?:\/|$)/.test(specifier)) return candidates(path.resolve(folder, specifier));
+  const name = specifier.split("/", specifier.startsWith("@") ? 2 : 1).join("/");
+  for (let above = folder; above !== path.dirname(above); above = path.dirname(above)) {
+    const root = `${above}/node_modules/${name}`;
+    if (specifier.startsWith("#")) record("read", `${above}/package.json`);
+    record("probe", root);
+    if (ANSWERS.probe(root) !== "d") continue;
+    record("read", `${root}/package.json`);
+    return candidates(`${above}/node_modules/${specifier}`);
+  }
+}
+
+function startRecording() {
+  /** @type {[string[], (...parameters: any[]) => void][]} */
+  const calls = [
+    [["readFile", "open", "createReadStream", "openAsBlob"], (file) => record("read", file)],
+    [["stat", "lstat", "exists", "access", "realpath", "readlink"], (f) => record("probe", f)],
+    [["readdir", "opendir"], (folder, options) => recordListing(folder, options?.recursive)],
+  ];
+  for (const [names, before] of calls) {
+    for (const name of names) {
+      spy(fs, name, before);
+      spy(fs, `${name}Sync`, before);
+      spy(fs.promises, name, before);
+    }
+  }
+  spy(fs.realpathSync, "native", (file) => record("probe", file));
+  spy(process, "dlopen", (_, file) => record("read", file));
+  spy(process, "loadEnvFile", (file = ".env") => record("read", file));
+  spy(Module, "_resolveFilename", (specifier, parent, _, options) => {
+    for (const folder of options?.paths ?? [path.dirname(parent?.filename ?? "/")]) {
+      try {
+        recordResolution(specifier, folder);
+      } catch {
+        // A path that cannot be looked at; Node reports it.
+      }
+    }
+  });
+  Module.syncBuiltinESMExports();
+}
+
+/**
+ * The reads since the last call. Python knows the file being compiled by its content.
+ * @param {string | undefined} compiled
+ * @param {Buffer} source
+ */
+function takeReads(compiled, source) {
+  const isSource = (/** @type {Read} */ [question, file, answer]) =>
+    question === "read" &&
+    file === compiled &&
+    answer === createHash("sha256").update(source).digest("hex") &&
+    seen.delete(question + file);
+  const taken = reads.filter((read) => !isSource(read));
+  reads = [];
+  return taken;
+}
+
+/**
+ * `require` as one of the app's packages sees it.
+ * @param {string} name
+ * @param {string} project
+ * @param {string[][]} routes Chains of packages that depend on it; [] is the app itself.
+ * @returns {NodeJS.Require}
+ */
+function packageLoader(name, project, routes) {
+  for (const route of [...routes, []]) {
+    try {
+      let load = Module.createRequire(`${project}/`);
+      for (const step of [...route, name]) {
+        load = Module.createRequire(load.resolve(`${step}/package.json`));
+      }
+      return load;
+    } catch {
+      // Try the next route.
+    }
+  }
+  throw new SourceError(`${name} is needed and is not installed: add it to the app's packages`);
+}
+
+/**
+ * Gives the process the app's folder and variables. Python sends a worker only one such pair.
+ * @param {string} project
+ * @param {Record<string, string>} env
+ */
+function enter(project, env) {
+  if (entered) return;
+  entered = true;
+  // The compilers look at the environment as they load.
+  swc();
+  for (const name of Object.keys(process.env)) {
+    if (name !== "TMPDIR" && name !== "PATH") delete process.env[name];
+  }
+  Object.assign(process.env, env);
+  process.chdir(project);
+  startRecording();
+}
+
+module.exports = { enter, packageLoader, record, takeReads };

@@ -1,0 +1,53 @@
+// What passes between Python (transform/) and the worker.
+
+/** An ESTree node with `start` and `end` offsets and a `parent`. */
+export type Node = any;
+
+/** A line from 1 and a column from 0, in UTF-16 units. */
+export type Position = [line: number, column: number];
+
+/** Code, and the way back from an offset in it to one in the text that it was made from. */
+export interface Stage {
+  code: string;
+  back(offset: number): number;
+}
+
+export interface BabelRequest {
+  /** False runs only the config's own plugins, and leaves types and syntax to SWC. */
+  presets: boolean;
+  platform: string;
+  /** Whether to add React Native's preset, which the config does not name. */
+  addPreset: boolean;
+}
+
+export interface CompileRequest {
+  kind: "module" | "script";
+  language: "js" | "ts" | "tsx";
+  node: boolean;
+  /** The file is one of SWC's helpers. */
+  helper: boolean;
+  minify: boolean;
+  inlineRequires: boolean;
+  /** The value of `Platform.OS`, for a file that may use it. */
+  platform?: string;
+  /** Dotted names, and the expressions that replace them. */
+  define?: Record<string, string>;
+  /** Removes `console` calls, but for these methods. */
+  keepConsole?: string[];
+  /** The rest is set only where the app's own code runs. */
+  project?: string;
+  file?: string;
+  codegen?: boolean;
+  babel?: BabelRequest;
+  /** Asks the config's module-resolver plugin about each specifier, for this platform. */
+  rename?: string;
+}
+
+export type DependencyKind = "import" | "require" | "weak" | "context" | "helper";
+
+/** What a placeholder in the code stands for. It counts only if it outlives dead code. */
+export type Mark =
+  | { type: "dependency"; specifier: string; kind: DependencyKind; optional: boolean; at: number }
+  | { type: "name"; specifier: string; name: string }
+  | { type: "computed"; at: number }
+  | { type: "error"; message: string; at: number };
