@@ -19,6 +19,8 @@ FILES = {
     "apps/shop/top.png": png(1, 1),
     **{f"apps/shop/art/all@{s}x.png": png(int(4 * s), 12) for s in (0.75, 1.5, 2, 3, 4)},
     "apps/shop/art/all.png": png(4, 3),
+    "apps/shop/art/all@1x.png": png(5, 3),
+    "apps/shop/art/icon@2x.svg": '<svg viewBox="0 0 48 25"/>',
     "apps/shop/art/all.jpg": jpeg(7, 9),
     "apps/shop/art/allies.png": png(2, 1),
     "apps/shop/art/thirds@3x.png": png(10, 20),

@@ -164,6 +164,7 @@ def test_a_whole_message(project):
         ("@acme/kit/buton", 'Did you mean "@acme/kit/button"?'),
         ("unbuilt", 'node_modules/unbuilt/package.json leads to "dist/a.js", which is not there'),
         ("parts/cart", 'write "./parts/cart"'),
+        ("@/parts/cart", "name it under `alias` in BUILD.yaml"),
         ("node:fs", "a part of Node"),
         ("#confg", 'Did you mean "#config"?'),
         ("", "the specifier is empty"),

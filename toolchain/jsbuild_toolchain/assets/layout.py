@@ -21,7 +21,8 @@ def asset_outputs(assets: Iterable[Asset], platform: str) -> dict[str, bytes]:
     place = _android_places if platform == "android" else _ios_places
     placed: dict[str, Variant] = {}
     for asset in assets:
-        for destination, variant in place(asset):
+        # Packages ship x.png beside x@1x.png. Both are the one asset, and the later is used.
+        for destination, variant in dict(place(asset)).items():
             first = placed.setdefault(destination, variant)
             if first.data != variant.data:
                 raise BuildError(

@@ -74,6 +74,10 @@ class Explanation(NamedTuple):
             yield f'"{specifier}" is a part of Node, which phones lack'
             yield "install a package that stands in for it, and name that under `alias`"
             return
+        if specifier.startswith(("@/", "~")):
+            yield "no package can have this name, and no alias matches it"
+            yield "name it under `alias` in BUILD.yaml; tsconfig.json's `paths` are not read"
+            return
         scope = name[: name.find("/") + 1]
         known = [scope + n for p in places for n in self.files.names(f"{p}/{scope}".rstrip("/"))]
         known += [key for key, _ in self.options.alias]
