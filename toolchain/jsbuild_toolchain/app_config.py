@@ -7,7 +7,7 @@ import re
 
 from jsbuild_engine.job import Job
 from jsbuild_toolchain.request import BundleRequest
-from jsbuild_toolchain.resolve import Package, ResolveOptions, Resolver
+from jsbuild_toolchain.resolve import Package, Resolver, stock_options
 
 
 class AppConfig:
@@ -19,7 +19,8 @@ class AppConfig:
             (name, os.path.normpath(f"{root}/{to[2:]}") if to.startswith("//") else to)
             for name, to in request.alias
         )
-        self.resolver = Resolver(job.files, ResolveOptions(request.compile.platform, alias))
+        options = stock_options(job.files, request.compile.platform, self.project)
+        self.resolver = Resolver(job.files, options._replace(alias=alias))
         self.asset_registry = "react-native/Libraries/Image/AssetRegistry"
 
     def polyfills(self, react_native: Package) -> list[str]:

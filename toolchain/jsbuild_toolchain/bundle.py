@@ -40,7 +40,7 @@ def build(job: Job, request: BundleRequest) -> None:
         if request.role == "base":
             # Business bundles carry their own helpers: the next base may have no use for one.
             shared = [m for m in graph.modules if not m.path.startswith(HELPER_PREFIX)]
-            provided = {names.of(module): ids.of(module) for module in shared}
+            provided = {names.of(module): ids[module] for module in shared}
             outputs[INTERFACE] = _json(interface(provided, names.copies))
         for name, data in outputs.items():
             job.write(name, data)

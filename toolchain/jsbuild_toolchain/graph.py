@@ -55,13 +55,13 @@ class Graph(NamedTuple):
     entries: list[Module | Provided]
 
     def chain(self, module: Module) -> str:
-        """Lines for a message, each with its line break before it: how an entry reaches a module."""
+        """How an entry reaches a module: lines for a message, each after a line break."""
         return import_chain([*self.entries, *self.before_main], module)
 
 
 def depth_first(roots: Iterable[Module | Provided]) -> list[Module]:
     seen: dict[Module, None] = {}
-    pending: list[object] = list(roots)[::-1]
+    pending: list[object] = [*reversed(list(roots))]
     while pending:
         module = pending.pop()
         if isinstance(module, Module) and module not in seen:

@@ -37,6 +37,9 @@ class Ids:
             self._hash_together(cycle)
         self._check(graph)
 
+    def __getitem__(self, module: Module) -> ModuleId:
+        return self._ids[module]
+
     def of(self, module: Module | Provided | Absent | None) -> ModuleId | None:
         if isinstance(module, Module):
             return self._ids[module]

@@ -55,7 +55,8 @@ def _literal(module_id: ModuleId | None) -> str:
 def _prelude(request: BundleRequest) -> str:
     mode = request.compile.mode
     return (
-        "var __BUNDLE_START_TIME__=globalThis.nativePerformanceNow?nativePerformanceNow():Date.now(),"
+        "var __BUNDLE_START_TIME__="
+        "globalThis.nativePerformanceNow?nativePerformanceNow():Date.now(),"
         f"__DEV__={json.dumps(mode == 'development')},"
         "process=globalThis.process||{},__METRO_GLOBAL_PREFIX__='';"
         f'process.env=process.env||{{}};process.env.NODE_ENV=process.env.NODE_ENV||"{mode}";'
