@@ -19,7 +19,10 @@ class Linked(NamedTuple):
     sizes: dict[Module, int]  # The bytes that each module or script takes up.
 
 
-def link(graph: Graph, ids: Ids, request: BundleRequest) -> Linked:
+def link(
+    graph: Graph, ids: Ids, request: BundleRequest, header: str = "", footer: str = ""
+) -> Linked:
+    """`header` runs before any module is defined, `footer` after all are and before any runs."""
     lines: list[bytes] = []
     sizes: dict[Module, int] = {}
     source_map = JoinedMap()
@@ -39,10 +42,14 @@ def link(graph: Graph, ids: Ids, request: BundleRequest) -> Linked:
         add_unmapped(_prelude(request))
     for script in graph.scripts:
         add(script, "", "")
+    if header:
+        add_unmapped(header)
     for module in graph.modules:
         imports = ",".join([_literal(ids.of(used)) for used in module.imports])
         name = f",{json.dumps(module.relative)}" if development else ""
         add(module, _DEFINE, f",{_literal(ids.of(module))},[{imports}]{name});")
+    if footer:
+        add_unmapped(footer)
     for module_to_run in (*graph.before_main, *graph.entries):
         add_unmapped(f"__r({_literal(ids.of(module_to_run))});")
     return Linked(b"\n".join(lines), source_map.document(f"{request.name}.bundle"), sizes)
