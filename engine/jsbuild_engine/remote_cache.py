@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import ClassVar, Protocol
 
@@ -19,16 +19,21 @@ class RemoteSettings:
 
     url: str = attribute("The server: http(s)://... or grpc(s)://...", "")
     upload: bool = attribute("Whether builds write to it, as with --remote-upload.", False)
+    headers: Mapping[str, str] = attribute("Headers, each with the variable that holds it.", {})
+    ca_file: str = attribute("A PEM file with the certificate authorities to trust.", "")
+    timeout: int = attribute("Seconds that a slow or silent server may cost a build, in all.", 6)
 
 
 class RemoteCache(Protocol):
     """Called from many threads. A fault is a miss and one warning, never an exception."""
 
-    def input_lists(self, key: str) -> Iterable[InputList]:
-        """The lists that recent runs of a declared key read, newest first."""
+    def find(
+        self, key: str, discovers: bool, result_key: Callable[[InputList], str]
+    ) -> tuple[InputList, Result] | None:
+        """A recent list of the key that has a result today. Its blobs are then in the local store.
 
-    def fetch(self, result_key: str) -> Result | None:
-        """A result, once all its blobs are verified and in the local store."""
+        An action that `discovers` no inputs has only the empty list.
+        """
 
     def upload(self, key: str, inputs: InputList | None, result_key: str, result: Result) -> None:
         """Shares a result in the background, if uploads are on and the server lacks it.
