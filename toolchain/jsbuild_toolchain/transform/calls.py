@@ -71,16 +71,17 @@ class Calls:
 
     def in_project(
         self,
-        key: str,
         request: dict[str, Any],
+        path: str,
         source: bytes,
         keep: Callable[[Reply], Any],
         counted: bool,
     ) -> Work[Any]:
-        """The same for a request that runs the app's code. `key` holds no absolute path."""
+        """The same for a request about a file, which runs the app's own code."""
         job, context = self._job, self._context
         root = job.files.root
-        key = f"{self._context_key}{key}{sha256(source).hexdigest()}"
+        about = json.dumps([request, job.files.relative(path)])
+        key = f"{self._context_key}{about}{sha256(source).hexdigest()}"
         known = None if POOL.has(root + key) else job.memo.get(key)
         if known is not None:
             record, location, value = known
@@ -88,7 +89,9 @@ class Calls:
                 if location:
                     job.files.depend_on_location()
                 return value
-        message = json.dumps({**request, "project": context.project, "env": dict(context.env)})
+        message = json.dumps(
+            {**request, "file": path, "project": context.project, "env": dict(context.env)}
+        )
         for attempts_left in reversed(range(_ATTEMPTS)):
             task = yield Task(root + key, message.encode(), source, context)
             try:
@@ -102,8 +105,6 @@ class Calls:
         location = root if json.dumps(root)[1:-1] in json.dumps(task.reply) else None
         if location:
             job.files.depend_on_location()
-        if "error" in (task.reply or {}) and request["operation"] == "config":
-            POOL.retire(task.worker)  # Node remembers a module that failed to load.
         return self._settle(
             task, keep, counted, lambda value: job.memo.put(key, (record, location, value))
         )

@@ -6,10 +6,12 @@ import json
 import re
 from typing import Any, Literal
 
-from jsbuild_engine.errors import BuildError, InputChangedError
+from jsbuild_engine.errors import BuildError, TransientError
 from jsbuild_engine.job import Job
 from jsbuild_toolchain.module import HELPER_PREFIX, Compiled, Dependency, ModuleMap
 from jsbuild_toolchain.options import CompileOptions
+from jsbuild_toolchain.transform.babel_config import BabelConfigError, BabelConfigs
+from jsbuild_toolchain.transform.babel_plugins import BabelRun, Plan
 from jsbuild_toolchain.transform.calls import Calls, Scheduler, Work
 from jsbuild_toolchain.transform.definitions import bad_expression, definitions, is_literal
 from jsbuild_toolchain.transform.frames import source_error
@@ -21,6 +23,7 @@ Outcome = tuple[str, bytes, Compiled | BuildError]
 
 _HELPERS = f"{HELPER_PREFIX}helpers/"
 _LANGUAGES = {"ts": "ts", "mts": "ts", "cts": "ts", "tsx": "tsx"}
+_VIEW_SPEC = b"codegenNativeComponent<"
 _HELPER_IMPORT = re.compile(rb'"\./(\w+)\.js"')
 
 
@@ -33,8 +36,9 @@ class Transformer:
     def __init__(self, job: Job, options: CompileOptions, project: str) -> None:
         self._job = job
         self._options = options
-        env = {**job.env, "NODE_ENV": options.mode, "BABEL_ENV": options.mode}
+        env = {"BABEL_ENV": options.mode, **job.env, "NODE_ENV": options.mode}
         self._calls = Calls(job, Context(project, tuple(sorted(env.items()))))
+        self._babel = BabelConfigs(job, options, project, self._calls)
         self._scheduler: Scheduler[Outcome] = Scheduler(job)
         self._definitions = definitions(options, job.env)
         self._requests: dict[tuple[object, ...], str] = {}
@@ -63,7 +67,7 @@ class Transformer:
             if source is None:
                 source = self._job.files.read(path) if on_disk else self._helper(path)
             return path, source, (yield from self._compile(path, kind, source, on_disk))
-        except InputChangedError:
+        except (TransientError, BabelConfigError):
             raise
         except BuildError as error:
             return path, source or b"", error
@@ -81,36 +85,82 @@ class Transformer:
         extension = path.rpartition(".")[2]
         if extension == "json" and on_disk:
             return compile_json(shown, source)
-        extras: dict[str, Any] = {}
-        if on_disk and b"codegenNativeComponent<" in source:
-            extras["codegen"] = True
-        request = self._request(kind, _LANGUAGES.get(extension, "js"), source, path)
-        if extras:
-            whole = {**json.loads(request), **extras}
-            key = json.dumps([whole, shown])
-            work = self._calls.in_project(key, {**whole, "file": path}, source, _keep, True)
-        else:
-            work = self._calls.plain(request, source, _keep, on_disk)
-        value = yield from work
+        plan = (yield from self._babel.plan(path)) if on_disk else None
+        run = plan.run_for(source) if plan else None
+        # A plugin may add a use of any name.
+        words = None if run else source
+        request = self._request(kind, _LANGUAGES.get(extension, "js"), words, path, plan)
+        value = yield from self._call(request, path, source, on_disk, run)
+        if plan and plan.has_decorators and run != plan.whole and isinstance(value, dict):
+            run = plan.whole  # A decorator may stand where no pattern looks for one.
+            value = yield from self._call(request, path, source, on_disk, run)
         if isinstance(value, dict):
-            message = value["error"].replace(f"{self._job.files.root}/", "")
-            return source_error(shown, source, message, value.get("position"))
+            raise self._failure(shown, source, value)
         code, map, dependencies, exports, stars, registers_views, computed_require = value
         if computed_require and "node_modules/" not in shown:
             message = "require() needs one string that is known at build time"
             cure = "to choose among a folder's files, use require.context"
             return source_error(shown, source, f"{message}; {cure}", computed_require)
         needs = tuple([Dependency(*fields) for fields in dependencies])
+        if plan and not run:
+            for plugin in plan.resolvers:
+                needs = yield from self._renamed(needs, path, plugin, plan.resolves_relative)
         return Compiled(code, ModuleMap(*map), needs, exports, stars, registers_views)
 
-    def _request(self, kind: Kind, language: str, source: bytes, path: str) -> str:
+    def _call(
+        self, request: str, path: str, source: bytes, on_disk: bool, run: BabelRun | None
+    ) -> Work[Any]:
+        codegen = on_disk and self._options.platform != "node" and _VIEW_SPEC in source
+        if not (run or codegen):
+            return self._calls.plain(request, source, _keep, on_disk)
+        whole = {**json.loads(request), "codegen": codegen}
+        if run:
+            whole["babel"] = {"plugins": run.plugins, "addPreset": run.add_preset}
+            whole["target"] = self._options.platform
+        return self._calls.in_project(whole, path, source, _keep, counted=True)
+
+    def _renamed(
+        self, needs: tuple[Dependency, ...], path: str, plugin: int, relative_too: bool
+    ) -> Work[tuple[Dependency, ...]]:
+        """The dependencies as a module-resolver plugin would have written them."""
+        asked = [d for d in needs if d.kind in ("import", "require")]
+        specifiers = sorted(
+            {
+                d.specifier
+                for d in asked
+                if relative_too or not d.specifier.startswith(("./", "../"))
+            }
+        )
+        if not specifiers:
+            return needs
+        request = {"operation": "rename", "target": self._options.platform}
+        whole = {**request, "plugin": plugin, "specifiers": specifiers}
+        reply = yield from self._calls.in_project(whole, path, b"", dict, counted=False)
+        if "error" in reply:
+            raise self._failure(self._job.files.relative(path), b"", reply)
+        renamed = dict(zip(specifiers, reply["specifiers"], strict=True))
+        return tuple(
+            d._replace(specifier=renamed.get(d.specifier, d.specifier)) if d in asked else d
+            for d in needs
+        )
+
+    def _failure(self, shown: str, source: bytes, reply: Reply) -> BuildError:
+        message = reply["error"].replace(f"{self._job.files.root}/", "")
+        return source_error(shown, source, message, reply.get("position"))
+
+    def _request(
+        self, kind: Kind, language: str, source: bytes | None, path: str, plan: Plan | None
+    ) -> str:
         """Holds only the settings that this source can notice, so more builds share the result."""
         options = self._options
         node = options.platform == "node"
-        platform = not node and b"Platform" in source
-        used = tuple([d for d in self._definitions if d.word in source])
+        platform = not node and (source is None or b"Platform" in source)
+        used = tuple([d for d in self._definitions if source is None or d.word in source])
+        console = plan.kept_console if plan else None
+        if console is not None and source is not None and b"console" not in source:
+            console = None
         helper = path.startswith(_HELPERS)
-        variant = kind, language, platform, used, helper
+        variant = kind, language, platform, used, console, helper
         if variant not in self._requests:
             self._requests[variant] = json.dumps(
                 {
@@ -123,6 +173,7 @@ class Transformer:
                     "inlineRequires": options.inline_requires,
                     "platform": options.platform if platform else None,
                     "define": {d.name: d.expression for d in used},
+                    "keepConsole": console,
                 }
             )
         return self._requests[variant]

@@ -24,7 +24,7 @@ function calledName(node) {
  * @param {CompileRequest} request
  * @returns {Stage}
  */
-function codegen(source, { project = "", file = "", language }) {
+function codegen(source, { project, file, language }) {
   const load = packageLoader(CODEGEN, project, [
     ["@react-native/babel-preset", "@react-native/babel-plugin-codegen"],
     ["react-native"],

@@ -43,15 +43,13 @@ async function compile(request, bytes) {
       flow: false,
       sharesHelpers: false,
       kindOf: (_, written) => written,
-      rename: (specifier) => specifier,
     };
     if (request.codegen) stages.push(require("./codegen.cjs").codegen(source, request));
     if (request.babel) {
       const result = await require("./babel.cjs").transform(text(), request, request.babel);
       stages.push(result.stage);
       origin.kindOf = result.kindOf;
-    } else if (request.rename) {
-      origin.rename = await require("./babel.cjs").renamer(request, request.rename);
+      if (result.stripped) request = { ...request, language: "js" };
     }
     origin.sharesHelpers = sharesHelpers(text(), request);
     const lowered = lower(text(), request);
@@ -74,7 +72,7 @@ async function compile(request, bytes) {
     return {
       ...emit(file, linkage.isModule, toSource, sourceLines),
       exports: exportsKnown ? [...linkage.exported.keys()].sort() : null,
-      starExports: starred.map(({ specifier }) => origin.rename(specifier)),
+      starExports: starred.map(({ specifier }) => specifier),
       registersViews: notable.some(registersView),
     };
   } catch (error) {

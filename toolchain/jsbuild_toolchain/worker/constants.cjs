@@ -85,7 +85,7 @@ function isPlatform(file, node) {
   if (isTopLevel(object, "React") || isTopLevel(object, "ReactNative")) return true;
   const call = (object.binding?.top && initialValue(object.binding)) || object;
   const specifier = call.callee?.name === "require" && call.arguments[0]?.value;
-  return typeof specifier === "string" && file.origin.rename(specifier) === "react-native";
+  return specifier === "react-native";
 }
 
 /**
@@ -106,7 +106,7 @@ function importedName(file, id) {
     if (statement.type !== "ImportDeclaration") continue;
     for (const { local, imported } of statement.specifiers) {
       if (local.name !== id.name) continue;
-      if (file.origin.rename(statement.source.value) !== "react-native") return undefined;
+      if (statement.source.value !== "react-native") return undefined;
       return imported ? imported.name : "*";
     }
   }

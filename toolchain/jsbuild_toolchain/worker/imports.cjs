@@ -141,7 +141,7 @@ class Linkage {
     if (name === "*" || file.isHelper(specifier)) return variable;
     const object = this.isLazy(source) ? file.load(specifier, "import", at, optional) : variable;
     if (!isValue || !access(name).startsWith(".")) return object + access(name);
-    return `${object}.${file.mark({ type: "name", specifier: file.origin.rename(specifier), name })}`;
+    return `${object}.${file.mark({ type: "name", specifier, name })}`;
   }
 
   rewrite() {

@@ -16,6 +16,7 @@ const OPERATIONS = {
   compile,
   expression: checkExpression,
   config: (request) => require("./babel.cjs").describeConfig(request),
+  rename: (request) => require("./babel.cjs").renameSpecifiers(request),
 };
 
 /** @param {number} length */

@@ -187,9 +187,7 @@ function enter(project, env) {
   entered = true;
   // The compilers look at the environment as they load.
   swc();
-  for (const name of Object.keys(process.env)) {
-    if (name !== "TMPDIR" && name !== "PATH") delete process.env[name];
-  }
+  for (const name of Object.keys(process.env)) delete process.env[name];
   Object.assign(process.env, env);
   process.chdir(project);
   startRecording();

@@ -24,8 +24,7 @@ const CONTEXT_MODES = ["sync", "eager", "lazy", "lazy-once"];
  */
 function isInlined(file, specifier) {
   if (!file.request.inlineRequires || file.isHelper(specifier)) return false;
-  const name = file.origin.rename(specifier);
-  return !NEVER_INLINED.has(name) && !name.startsWith("@babel/runtime/");
+  return !NEVER_INLINED.has(specifier) && !specifier.startsWith("@babel/runtime/");
 }
 
 /**

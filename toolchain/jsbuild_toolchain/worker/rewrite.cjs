@@ -14,7 +14,6 @@ const SWC_HELPER = "@swc/helpers/_/";
  * @property {boolean} flow
  * @property {boolean} sharesHelpers
  * @property {(specifier: string, written: DependencyKind) => DependencyKind} kindOf
- * @property {(specifier: string) => string} rename
  */
 
 class Rewrite {
@@ -66,7 +65,7 @@ class Rewrite {
     if (this.isHelper(specifier)) {
       [specifier, kind] = [specifier.slice(SWC_HELPER.length), "helper"];
     } else if (kind !== "helper" && kind !== "context") {
-      [specifier, kind] = [this.origin.rename(specifier), this.origin.kindOf(specifier, kind)];
+      kind = this.origin.kindOf(specifier, kind);
     }
     return `${this.ids}[${this.mark({ type: "dependency", specifier, kind, optional, at })}]`;
   }

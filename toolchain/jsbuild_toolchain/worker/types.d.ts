@@ -12,15 +12,22 @@ export interface Stage {
   back(offset: number): number;
 }
 
+/** Set where the app's own code runs. Paths are absolute. */
+export interface ConfigRequest {
+  project: string;
+  file: string;
+  /** The platform that Babel's config is told of. */
+  target: string;
+}
+
 export interface BabelRequest {
-  /** False runs only the config's own plugins, and leaves types and syntax to SWC. */
-  presets: boolean;
-  platform: string;
+  /** Indexes of the only plugins to run, which leaves types and syntax to SWC. Null runs all. */
+  plugins: number[] | null;
   /** Whether to add React Native's preset, which the config does not name. */
   addPreset: boolean;
 }
 
-export interface CompileRequest {
+export interface CompileRequest extends ConfigRequest {
   kind: "module" | "script";
   language: "js" | "ts" | "tsx";
   node: boolean;
@@ -34,13 +41,8 @@ export interface CompileRequest {
   define?: Record<string, string>;
   /** Removes `console` calls, but for these methods. */
   keepConsole?: string[];
-  /** The rest is set only where the app's own code runs. */
-  project?: string;
-  file?: string;
   codegen?: boolean;
   babel?: BabelRequest;
-  /** Asks the config's module-resolver plugin about each specifier, for this platform. */
-  rename?: string;
 }
 
 export type DependencyKind = "import" | "require" | "weak" | "context" | "helper";

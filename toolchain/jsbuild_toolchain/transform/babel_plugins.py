@@ -1,0 +1,183 @@
+"""Which of the app's Babel plugins must run on which file."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Mapping
+from typing import Any, Literal, NamedTuple
+
+from jsbuild_toolchain.options import CompileOptions
+
+REACT_NATIVE_PRESET = "@react-native/babel-preset"
+
+
+class Item(NamedTuple):
+    """A plugin or preset of the config."""
+
+    file: str  # From its package's name, or from "./"; empty for a function in the config.
+    options: Mapping[str, Any]
+
+    @property
+    def name(self) -> str:
+        if not self.file.startswith("./"):
+            parts = self.file.split("/")
+            return "/".join(parts[: 2 if self.file.startswith("@") else 1])
+        return self.file
+
+
+class Config(NamedTuple):
+    plugins: tuple[Item, ...] = ()
+    presets: tuple[Item, ...] = ()
+    settings: tuple[str, ...] = ()  # Other options that change what Babel does.
+
+
+class Need(NamedTuple):
+    """When a plugin has work to do, and how it is run then."""
+
+    how: Literal[
+        "never",  # SWC does its work.
+        "alone",  # On files that match, with types and syntax left to SWC.
+        "whole",  # On files that match, with every other plugin and preset, as in Metro.
+        "specifiers",  # It is asked about a compiled file's dependencies.
+        "console",  # The worker does its work.
+    ]
+    pattern: bytes = b""
+
+
+_NEVER = Need("never")
+_DECORATED = Need("whole", rb"(?m)^[ \t]*(?:export\s+(?:default\s+)?)?@[\w$(]|[(,] ?@[\w$.]+\(")
+_WORKLET = (
+    rb"""worklet['"]|__worklet|Gesture(?:\s*\.|\()|useAnimated|useDerivedValue|useFrameCallback"""
+    rb"|createAnimatedPropAdapter|with(?:Callback|Decay|Repeat|Spring|Timing)"
+    rb"|(?:run|schedule|execute)On(?:UI|Runtime)"
+)
+_LOWERED_BY_SWC = re.compile(
+    r"@babel/plugin-(?:syntax-(?!decorators).*|(?:transform|proposal)-(?:"
+    r"export-namespace-from|export-default-from|optional-chaining|nullish-coalescing-operator"
+    r"|numeric-separator|logical-assignment-operators|optional-catch-binding|object-rest-spread"
+    r"|class-static-block|private-methods|private-property-in-object|async-to-generator"
+    r"|async-generator-functions|named-capturing-groups-regex|unicode-property-regex"
+    r"|unicode-regex|unicode-sets-regex|arrow-functions|shorthand-properties|template-literals"
+    r"|block-scoping|runtime))|babel-plugin-syntax-hermes-parser|babel-plugin-transform-flow-enums"
+)
+_HARMLESS_PRESET_OPTIONS = {
+    "dev",
+    "disableDeepImportWarnings",
+    "disableImportExportTransform",
+    "enableBabelRuntime",
+    "unstable_transformProfile",
+}
+
+
+def _worklets(item: Item, options: CompileOptions) -> Need | None:
+    if any(item.options.get(name) for name in ("bundleMode", "substituteWebPlatformChecks")):
+        return None
+    # In development it also warns of a shared value's `.value` in an inline style.
+    styles = rb"|style\s*=\s*\{(?s:.*?)\.value\b" * (options.mode == "development")
+    return Need("alone", _WORKLET + styles)
+
+
+def _environment(_: Item, options: CompileOptions) -> Need:
+    # Nearly every library reads NODE_ENV, and a phone gets the same value without the plugin.
+    but_mode = rb"(?!\.NODE_ENV\b)" * (options.platform != "node")
+    return Need("alone", rb"process\s*(?:\.\s*env\b|\[.env.\])" + but_mode)
+
+
+def _dotenv(item: Item, options: CompileOptions) -> Need:
+    module = re.escape(str(item.options.get("moduleName", "@env")).encode())
+    return Need("alone", _environment(item, options).pattern + b"|" + module + b"['\"]")
+
+
+def _class_properties(item: Item, _: CompileOptions) -> Need:
+    return _NEVER if item.options.get("loose") else Need("whole", rb"\bclass\s")
+
+
+def _without_options(item: Item, _: CompileOptions) -> Need | None:
+    return None if item.options else _NEVER
+
+
+def _react_native(item: Item, _: CompileOptions) -> Need | None:
+    return _NEVER if item.options.keys() <= _HARMLESS_PRESET_OPTIONS else None
+
+
+def _always(need: Need) -> Callable[[Item, CompileOptions], Need]:
+    return lambda _item, _options: need
+
+
+# By package. None stands for "it may change any file".
+_KNOWN: Mapping[str, Callable[[Item, CompileOptions], Need | None]] = {
+    REACT_NATIVE_PRESET: _react_native,
+    "metro-react-native-babel-preset": _react_native,
+    "@babel/preset-flow": _without_options,
+    "@babel/preset-typescript": _without_options,
+    "@babel/plugin-transform-flow-strip-types": _without_options,
+    "@babel/plugin-proposal-class-properties": _class_properties,
+    "@babel/plugin-transform-class-properties": _class_properties,
+    "@babel/plugin-proposal-decorators": _always(_DECORATED),
+    "@babel/plugin-syntax-decorators": _always(_DECORATED),
+    "babel-plugin-parameter-decorator": _always(_DECORATED),
+    "babel-plugin-transform-typescript-metadata": _always(_DECORATED),
+    "react-native-reanimated": _worklets,
+    "react-native-worklets": _worklets,
+    "react-native-worklets-core": _worklets,
+    "react-native-dotenv": _dotenv,
+    "babel-plugin-inline-dotenv": _environment,
+    "babel-plugin-transform-inline-environment-variables": _environment,
+    "babel-plugin-module-resolver": _always(Need("specifiers")),
+    "babel-plugin-transform-remove-console": _always(Need("console")),
+}
+
+
+def _need(item: Item, options: CompileOptions) -> Need | None:
+    if item.name in _KNOWN:
+        return _KNOWN[item.name](item, options)
+    return _NEVER if _LOWERED_BY_SWC.fullmatch(item.name) else None
+
+
+class BabelRun(NamedTuple):
+    plugins: tuple[int, ...] | None  # Indexes of the only plugins to run; None for everything.
+    add_preset: bool = False
+
+
+class Plan:
+    """What one config asks of each file."""
+
+    def __init__(self, config: Config, options: CompileOptions) -> None:
+        self.unknown = list(config.settings)  # What makes Babel run on every file.
+        self.resolvers: list[int] = []  # Indexes of the module-resolver plugins.
+        self.resolves_relative = False
+        self.kept_console: tuple[str, ...] | None = None
+        self.has_decorators = False
+        self._alone: list[tuple[int, re.Pattern[bytes]]] = []
+        self._whole: list[re.Pattern[bytes]] = []
+        for index, item in enumerate(config.plugins):
+            self._add(index, item, _need(item, options))
+        for item in config.presets:
+            if _need(item, options) != _NEVER:
+                self._add(-1, item, None)
+        asked = options.transformer == "babel"
+        self._everywhere = asked or bool(self.unknown)
+        self.whole = BabelRun(None, asked and not config.presets and options.platform != "node")
+
+    def _add(self, index: int, item: Item, need: Need | None) -> None:
+        if need is None:
+            with_options = " with these options" * (item.name in _KNOWN)
+            self.unknown.append((item.name or "a plugin written in the config") + with_options)
+        elif need.how == "alone":
+            self._alone.append((index, re.compile(need.pattern)))
+        elif need.how == "whole":
+            self._whole.append(re.compile(need.pattern))
+            self.has_decorators |= need == _DECORATED
+        elif need.how == "specifiers":
+            self.resolvers.append(index)
+            self.resolves_relative |= "resolvePath" in item.options
+        elif need.how == "console":
+            kept = tuple(item.options.get("exclude") or ())
+            earlier = kept if self.kept_console is None else self.kept_console
+            self.kept_console = tuple(name for name in kept if name in earlier)
+
+    def run_for(self, source: bytes) -> BabelRun | None:
+        if self._everywhere or any(pattern.search(source) for pattern in self._whole):
+            return self.whole
+        needed = [index for index, pattern in self._alone if pattern.search(source)]
+        return BabelRun(tuple(sorted(needed + self.resolvers))) if needed else None
