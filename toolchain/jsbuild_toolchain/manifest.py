@@ -1,32 +1,198 @@
-"""manifest.json: what a bundle holds."""
+"""manifest.json: what a bundle holds and needs. Teams keep these for as long as an app is in use.
+
+A field may be added, with a default, within one format version. Any other change needs a new one.
+"""
 
 from __future__ import annotations
 
+import json
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, Literal, NamedTuple
 
-from jsbuild_engine.observation import sha256
-from jsbuild_toolchain.graph import Graph
-from jsbuild_toolchain.ids import Ids
-from jsbuild_toolchain.link import Linked
-from jsbuild_toolchain.names import Names
-from jsbuild_toolchain.request import BundleRequest
+from jsbuild_engine.errors import BuildError
+from jsbuild_toolchain.options import Mode, Platform
+from jsbuild_toolchain.request import IdScheme
 
 FORMAT_VERSION = 1
 
+ModuleId = int | str
+
+
+class NamedImport(NamedTuple):
+    """An import by name that a base may have to satisfy."""
+
+    id: ModuleId
+    names: tuple[str, ...]
+    line: int
+    column: int
+
+
+class ModuleEntry(NamedTuple):
+    name: str  # Its path, or its package's key and the path within.
+    path: str  # From the workspace.
+    id: ModuleId
+    size: int = 0  # Bytes in the bundle.
+    digest: str = ""  # The start of the SHA-256 of its compiled code.
+    package: str | None = None  # A key in `packages`.
+    dependencies: tuple[ModuleId | None, ...] = ()  # None: an optional one that is missing.
+    exports: tuple[str, ...] | None = None  # None when they cannot be known, as for CommonJS.
+    star_exports: tuple[ModuleId, ...] = ()
+    imports: tuple[NamedImport, ...] = ()
+
+
+class Need(NamedTuple):
+    """A module that the bundle takes from its base."""
+
+    name: str
+    id: ModuleId
+    package: str | None
+
+
+class PackageEntry(NamedTuple):
+    """One installed copy of a package that the bundle carries or takes modules from."""
+
+    key: str  # "npm:react", or "npm:lodash@3" for a further copy.
+    name: str
+    version: str  # Empty when unknown.
+    folder: str  # From the workspace.
+    in_base: bool = False  # It stands for the base's copy.
+    singleton: bool = False
+    native: bool = False  # The bundle cannot do without its native code.
+
+
+class AssetEntry(NamedTuple):
+    path: str
+    hash: str  # React Native's: MD5 over every scale.
+    scales: tuple[float, ...]
+
+
+class Inherited(NamedTuple):
+    """The settings that bundles over a base take from it. None where they are unknown."""
+
+    minify: bool | None = None
+    inline_requires: bool | None = None
+    transformer: Literal["swc", "babel"] | None = None
+    define: Mapping[str, str] = {}
+    env: tuple[str, ...] = ()
+    alias: Mapping[str, str] = {}
+    singletons: tuple[str, ...] = ()
+
+
+class Hermes(NamedTuple):
+    bytecode_version: int
+
+
+class Manifest(NamedTuple):
+    label: str
+    role: Literal["base", "layer", "business"]
+    # What it was made from. Of a base that Metro built, only paths or only ids are known.
+    origin: Literal["jsbuild", "metro-list", "metro-bundle"]
+    platform: Platform
+    mode: Mode | None
+    module_ids: IdScheme
+    settings: Inherited
+    entries: tuple[ModuleId, ...]
+    before_main: tuple[ModuleId, ...]
+    modules: tuple[ModuleEntry, ...]
+    needs: tuple[Need, ...]
+    packages: tuple[PackageEntry, ...]
+    # Of a base: the version of each package whose native code the app has. None when unknown.
+    native_packages: Mapping[str, str] | None
+    assets: tuple[AssetEntry, ...]
+    hermes: Hermes | None
+    outputs: Mapping[str, str]  # Each file's SHA-256.
+
+
+def encode_manifest(manifest: Manifest) -> bytes:
+    """JSON with a line for each module, so that two manifests can be compared with `diff`."""
+    encode = json.JSONEncoder(separators=(",", ":")).encode
+    lines = [f'"format_version":{FORMAT_VERSION}']
+    for name, value in manifest._asdict().items():
+        if name in ("modules", "needs", "packages", "assets"):
+            text = "[" + ",".join([f"\n{encode(_fields(item))}" for item in value]) + "]"
+        else:
+            text = encode(_fields(value) if isinstance(value, Inherited | Hermes) else value)
+        lines.append(f'"{name}":{text}')
+    return ("{" + ",\n".join(lines) + "}\n").encode()
+
+
+def _fields(record: Any) -> dict[str, Any]:
+    fields: dict[str, Any] = record._asdict()
+    if fields.get("imports"):
+        fields["imports"] = [named._asdict() for named in record.imports]
+    return fields
+
+
+def decode_manifest(data: bytes, where: str) -> Manifest:
+    """Raises a BuildError that starts with `where` for all but a whole manifest that we know."""
+    from jsbuild_toolchain.release.typed_json import Mismatch, convert
+
+    mend = "Use the manifest.json that jsbuild wrote beside the bundle."
+    try:
+        document = json.loads(data)
+    except (ValueError, RecursionError) as error:
+        raise BuildError(
+            f"{where}: this manifest is truncated or damaged: it is not valid JSON ({error})\n"
+            f"  {mend}"
+        ) from None
+    version = document.get("format_version") if isinstance(document, dict) else None
+    if type(version) is not int or version < 1:
+        raise BuildError(
+            f"{where}: this is no jsbuild manifest: it has no format_version\n  {mend}"
+        )
+    if version > FORMAT_VERSION:
+        raise BuildError(
+            f"{where}: this manifest is from a newer jsbuild: its format version is {version}, "
+            f"and this jsbuild reads version {FORMAT_VERSION}\n  Upgrade jsbuild."
+        )
+    try:
+        manifest = convert(Manifest, document)
+    except Mismatch as error:
+        raise BuildError(f"{where}: this manifest is damaged: {error}\n  {mend}") from None
+    if fault := _inconsistency(manifest):
+        raise BuildError(f"{where}: this manifest is damaged: {fault}\n  {mend}")
+    return manifest
+
+
+def read_manifest(path: str) -> Manifest:
+    with open(path, "rb") as file:
+        return decode_manifest(file.read(), path)
+
+
+def _inconsistency(manifest: Manifest) -> str:
+    keys = {None, *(package.key for package in manifest.packages)}
+    listed: list[ModuleEntry | Need] = [*manifest.modules, *manifest.needs]
+    for module in listed:
+        if module.package not in keys:
+            return f"the package of {module.name} is not listed"
+    ids = {module.id for module in listed}
+    lost = [entry for entry in manifest.entries if entry not in ids]
+    return f"its entry {json.dumps(lost[0])} is not among its modules" if lost else ""
+
 
 def describe(
-    request: BundleRequest,
-    graph: Graph,
-    names: Names,
-    ids: Ids,
-    linked: Linked,
+    request: Any,
+    graph: Any,
+    names: Any,
+    ids: Any,
+    linked: Any,
     outputs: Mapping[str, bytes],
 ) -> dict[str, Any]:
+    from jsbuild_engine.observation import sha256
+
     return {
         "format_version": FORMAT_VERSION,
         "label": request.label,
         "role": request.role,
+        **dict(
+            origin="jsbuild",
+            settings={},
+            needs=[],
+            packages=[],
+            native_packages=None,
+            assets=[],
+            hermes=None,
+        ),
         "platform": request.compile.platform,
         "mode": request.compile.mode,
         "module_ids": request.module_ids,

@@ -1,0 +1,1 @@
+"""What makes separate releases safe: manifests, checks against a base, and the load guard."""
