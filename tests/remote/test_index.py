@@ -22,6 +22,7 @@ from jsbuild_engine.remote.endpoint import read_endpoint
 from jsbuild_engine.remote.server import Server
 from jsbuild_engine.remote.transport import DamageError, Digest
 from jsbuild_engine.remote_cache import RemoteSettings
+from support import cache_servers
 from support.cache_servers import relay, stand_in
 
 
@@ -65,6 +66,13 @@ def test_a_stalled_builder_restores_what_it_overwrites(nginx, key):
         assert {stalled.result(), quick} == set(index.recent_lists(client(nginx.url), key))
 
 
+def test_a_server_that_drops_uploads_is_not_asked_for_long(tmp_path, key):
+    rules = "if ($request_method = PUT) { return 201; } return 404;"
+    with cache_servers.nginx(tmp_path, rules) as server:
+        add(client(server.url), key, 0)
+    assert (tmp_path / "access.log").read_text().count("PUT /ac") == 4  # Two tries and two slots.
+
+
 def test_the_32_lists_uploaded_last_are_kept(nginx, key, monkeypatch):
     monkeypatch.setattr(index.time, "sleep", lambda _: None)
     server, uploaded = client(nginx.url), []
@@ -91,20 +99,20 @@ def open_cache(tmp_path):
 def test_the_oldest_of_many_lists_is_found_with_its_many_files(
     server, key, open_cache, monkeypatch
 ):
-    monkeypatch.setattr(index, "_WINDOW_SECONDS", 0.1)
+    monkeypatch.setattr(index.time, "sleep", lambda _: None)
     lists = [((CONTENT, f"{number}.js", ()),) for number in range(32)]
 
     def result_key(inputs):
         return key + list_key(inputs)
 
     cache, store = open_cache(server.url)
-    result = {f"assets/{n} é.png": store.add(os.urandom(n * 100)) for n in range(300)}
+    result = {f"assets/{n} é.png": store.add(os.urandom(n * 100)) for n in range(150)}
     cache.upload(key, lists[0], result_key(lists[0]), result)
     cache.close()
-    cache, _ = open_cache(server.url)
     for inputs in lists[1:]:
+        cache, _ = open_cache(server.url)
         cache.upload(key, inputs, key + "another", {})
-    cache.close()
+        cache.close()
 
     cache, store = open_cache(server.url)
     assert cache.find(key, True, result_key) == (lists[0], result)

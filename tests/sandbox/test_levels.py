@@ -202,6 +202,20 @@ def test_the_parents_open_files_are_not_inherited(sandbox, box, tmp_path):
     assert code == 1 and "Bad file descriptor" in output
 
 
+def test_nothing_can_be_typed_into_a_terminal(sandbox, box):
+    code = "import fcntl, termios; fcntl.ioctl(1, termios.TIOCSTI, b'x')"  # Here 1 is a pipe.
+    output = run(sandbox, box, sys.executable, "-Sc", code)[1]
+    assert ("PermissionError" in output) == (sandbox.level != "none")
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root can read another user's private files")
+def test_root_builds_a_checkout_that_another_user_owns(sandbox, box, tmp_path):
+    for path in (tmp_path / "inputs/declared", tmp_path / "inputs", tmp_path):
+        path.chmod(0o700)
+        os.chown(path, 4321, 4321)
+    assert shell(sandbox, box, "cat declared") == (0, "declared")
+
+
 def test_required_refuses_none(monkeypatch, tmp_path):
     monkeypatch.setenv("JSBUILD_SANDBOX", "none")
     with pytest.raises(BuildError, match="unset JSBUILD_SANDBOX"):

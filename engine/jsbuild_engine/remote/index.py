@@ -36,9 +36,13 @@ def recent_lists(server: Server, key: str) -> list[Digest]:
 def add_list(server: Server, key: str, added: Digest) -> None:
     """The list's blob must be on the server."""
     known: Ages = {}
+    seen: list[Ages] = []
     for _ in range(_MAX_ROUNDS):
         started = time.monotonic()
         current = _read(server, [_head(key)])
+        if seen[-2:] == [current, current]:  # Some servers take a reader's uploads, and drop them.
+            return
+        seen.append(current)
         entries = {}
         if not known:
             if added in list(current)[:RECENT]:

@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 import json
+import os
 from collections.abc import Sequence
 
 from jsbuild_engine.action import Blob, Result
 from jsbuild_engine.observation import sha256
-from jsbuild_engine.remote.transport import DamageError, Digest, OutputFile
+from jsbuild_engine.remote.transport import MAX_ENTRY_BYTES, DamageError, Digest, OutputFile
 
 MAX_FILES = 20_000
 MAX_FILE_BYTES = 256 << 20
 MAX_RESULT_BYTES = 1 << 30
 _MAX_PATH_BYTES, _MAX_NAME_BYTES = 1024, 255
+_FRAMING_BYTES = 100  # At most, for each file of an entry.
 _FOLDER = "out/"
 
 
@@ -46,6 +48,8 @@ def find_flaw(result: Result) -> str | None:
         return f"a file is past the size limit of {MAX_FILE_BYTES >> 20} MiB"
     if sum(sizes) > MAX_RESULT_BYTES:
         return f"it is past the size limit of {MAX_RESULT_BYTES >> 30} GiB"
+    if sum(len(os.fsencode(path)) + _FRAMING_BYTES for path in result) > MAX_ENTRY_BYTES:
+        return f"its list of files is past the limit of {MAX_ENTRY_BYTES >> 20} MiB"
     for path in result:
         names = path.split("/")
         if not {"", ".", ".."}.isdisjoint(names):

@@ -15,21 +15,30 @@ from jsbuild_engine.sandbox.confinement import (
     system_paths,
 )
 from jsbuild_engine.sandbox.process import start
-from jsbuild_engine.sandbox.seccomp import network_filter
+from jsbuild_engine.sandbox.seccomp import call_filter
 
 _ISOLATION = (
-    *("--unshare-all", "--hostname", "localhost", "--cap-drop", "ALL"),
+    *(
+        "--unshare-pid",
+        "--unshare-net",
+        "--unshare-ipc",
+        "--unshare-uts",
+        "--hostname",
+        "localhost",
+    ),
     *("--proc", "/proc", "--dev", "/dev"),
-    *("--dev-bind", "/dev/null", "/dev/tty"),  # Or the program could type into the user's shell.
+    *("--dev-bind", "/dev/null", "/dev/tty"),  # A prompt must fail, not stop the build.
 )
+# Root gets no user namespace and keeps one capability, to build a checkout that another user owns.
+_AS_ROOT = ("--cap-drop", "ALL", "--cap-add", "CAP_DAC_OVERRIDE")
 
 
 class Bubblewrap:
     level: Level = "bubblewrap"
 
     def __init__(self, program: str) -> None:
-        self._program = program
-        self._filter = network_filter()
+        self._command = (program, *_ISOLATION, *(_AS_ROOT if os.geteuid() == 0 else ()))
+        self._filter = call_filter()
         self._system_links: dict[str, str] = {}
         self._system = _resolve(system_paths(), self._system_links)
 
@@ -48,7 +57,7 @@ class Bubblewrap:
                 pipe.write(self._filter)
             filtering = ("--seccomp", str(reader)) if self._filter else ()
             return start(
-                [self._program, *_ISOLATION, *filtering, *self._mounts(confinement), "--", *argv],
+                [*self._command, *filtering, *self._mounts(confinement), "--", *argv],
                 env=confinement.env,
                 pass_fds=(reader,) if self._filter else (),
                 stdin=stdin,

@@ -12,7 +12,7 @@ from contextlib import suppress
 
 from jsbuild_engine.sandbox.confinement import Confinement, Level, Stream, is_within, system_paths
 from jsbuild_engine.sandbox.process import start
-from jsbuild_engine.sandbox.seccomp import INSTRUCTION, network_filter
+from jsbuild_engine.sandbox.seccomp import INSTRUCTION, call_filter
 
 _CREATE_RULESET, _ADD_RULE, _RESTRICT_SELF = 444, 445, 446  # The same on every processor.
 _ASK_VERSION = _PATH_BENEATH = 1
@@ -62,7 +62,7 @@ class Landlock:
             _BIND_AND_CONNECT if version >= _TCP_SINCE else 0,
             _ABSTRACT_SOCKETS_AND_SIGNALS if version >= _SCOPES_SINCE else 0,
         )
-        self._filter = network_filter()
+        self._filter = call_filter()
         self._system = {os.path.realpath(path) for path in system_paths()}
 
     def spawn(
