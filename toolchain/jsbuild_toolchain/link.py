@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 from typing import Any, NamedTuple
 
+from jsbuild_toolchain import debug_id
 from jsbuild_toolchain.graph import Graph, Module, ModuleId
 from jsbuild_toolchain.ids import Ids
 from jsbuild_toolchain.request import BundleRequest
@@ -17,6 +18,7 @@ class Linked(NamedTuple):
     code: bytes
     map: dict[str, Any]
     sizes: dict[Module, int]  # The bytes that each module or script takes up.
+    debug_id: str
 
 
 def link(
@@ -44,6 +46,9 @@ def link(
         add(script, "", "")
     if header:
         add_unmapped(header)
+    # After the header: a bundle that its guard refuses must not take over its file's id.
+    registration = len(lines)
+    add_unmapped("")
     for module in graph.modules:
         imports = ",".join([_literal(ids.of(used)) for used in module.imports])
         name = f",{json.dumps(module.relative)}" if development else ""
@@ -52,7 +57,13 @@ def link(
         add_unmapped(footer)
     for module_to_run in (*graph.before_main, *graph.entries):
         add_unmapped(f"__r({_literal(ids.of(module_to_run))});")
-    return Linked(b"\n".join(lines), source_map.document(f"{request.name}.bundle"), sizes)
+    identity = debug_id.debug_id_of(b"\n".join(lines))
+    lines[registration] = debug_id.registration(identity).encode()
+    # Loaders and scripts take the entry's id from the last line.
+    lines.insert(-1, debug_id.comment(identity).encode())
+    source_map.skip(1)
+    document = source_map.document(f"{request.name}.bundle") | debug_id.map_fields(identity)
+    return Linked(b"\n".join(lines), document, sizes, identity)
 
 
 def _literal(module_id: ModuleId | None) -> str:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from jsbuild_toolchain.module import HELPER_PREFIX, ModuleMap
 
-_DIGITS = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"
+DIGITS = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"
 # The fifth number of a segment. A map's first is always 0, since names are in order of use.
 _FIRST_NAME = re.compile(r"[,;](?:[g-z0-9+/]*[A-Za-f]){4}(A)")
 
@@ -21,9 +21,9 @@ def vlq(value: int) -> str:
     rest = -value << 1 | 1 if value < 0 else value << 1
     text = ""
     while rest > 31:
-        text += _DIGITS[rest & 31 | 32]
+        text += DIGITS[rest & 31 | 32]
         rest >>= 5
-    return text + _DIGITS[rest]
+    return text + DIGITS[rest]
 
 
 class JoinedMap:
@@ -46,6 +46,9 @@ class JoinedMap:
 
         A piece with several originals must end in a segment that points into the last.
         """
+        if not originals:
+            self.skip(lines)
+            return
         rest = piece.mappings[len("AAAA") :]
         if piece.names and (first := _FIRST_NAME.search(rest)):
             jump = vlq(len(self._names) - self._name)
