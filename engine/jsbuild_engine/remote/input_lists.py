@@ -9,12 +9,13 @@ import zlib
 from functools import cache
 
 from jsbuild_engine.file_system import FileSystem
-from jsbuild_engine.observation import CONTENT, ENTRIES, EXECUTABLE, LISTING, LOOKUP, Question
+from jsbuild_engine.observation import CONTENT, ENTRIES, EXECUTABLE, LISTING, LOOKUP
 from jsbuild_engine.remote.transport import DamageError
 from jsbuild_engine.remote_cache import InputList
 
 MAX_PACKED_BYTES = 8 << 20
 _MAX_TEXT_BYTES = 64 << 20
+_PATH_KINDS = (CONTENT, ENTRIES, EXECUTABLE, LISTING)
 
 
 def pack(inputs: InputList) -> bytes:
@@ -37,31 +38,27 @@ class Bounds:
 
     def __init__(self, files: FileSystem) -> None:
         self._files = files
-        self._real_folder = cache(os.path.realpath)
-        self._allows = cache(self._judge)
+        self._locate = cache(self._follow)
 
     def allow(self, inputs: InputList) -> bool:
-        return all(map(self._allows, inputs))
-
-    def _judge(self, question: Question) -> bool:
-        kind, relative, _ = question
-        if kind == LOOKUP:
-            return True
-        path = os.path.normpath(os.path.join(self._files.root, relative))
-        real = path
         try:
-            if kind in (ENTRIES, LISTING):
-                return self._files.is_visible(self._real_folder(path))
-            if kind not in (CONTENT, EXECUTABLE):
-                return False
-            if os.path.islink(path):
-                real = os.path.realpath(path)
-            else:
-                folder, name = os.path.split(path)
-                real = os.path.join(self._real_folder(folder), name)
-            mode = os.stat(real).st_mode
-        except ValueError:  # No file can have such a name.
+            return all(kind == LOOKUP or self._allows(kind, path) for kind, path, _ in inputs)
+        except (ValueError, RecursionError):  # No file has such a path.
             return False
-        except OSError:  # That a file is absent is an answer too.
-            mode = stat.S_IFREG
-        return self._files.is_visible(real) and (stat.S_ISREG(mode) or stat.S_ISDIR(mode))
+
+    def _allows(self, kind: str, relative: str) -> bool:
+        real, is_plain = self._locate(os.path.normpath(os.path.join(self._files.root, relative)))
+        return kind in _PATH_KINDS and is_plain and self._files.is_visible(real)
+
+    def _follow(self, path: str) -> tuple[str, bool]:
+        """Where a path leads, and whether a file, a folder or nothing is there."""
+        folder, _, name = path.rpartition("/")
+        real = f"{self._locate(folder)[0] if folder else ''}/{name}"
+        try:
+            mode = os.lstat(real).st_mode
+            if stat.S_ISLNK(mode):
+                real = os.path.realpath(real)
+                mode = os.stat(real).st_mode
+        except OSError:
+            return real, True
+        return real, stat.S_ISREG(mode) or stat.S_ISDIR(mode)
