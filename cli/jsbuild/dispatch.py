@@ -15,6 +15,7 @@ from jsbuild_engine.errors import BuildError, JsbuildError, UsageError, did_you_
 
 _EXAMPLES = """
 examples:
+  jsbuild init                  describe the app in this folder
   jsbuild //app:business_ios    build one target, and the base that it needs
   jsbuild //...                 build everything
   jsbuild COMMAND --help        the options of a command
@@ -31,7 +32,7 @@ def parser_of(name: str) -> Parser:
     parser = Parser(
         prog=f"jsbuild {name}",
         description=COMMANDS[name],
-        epilog=module.__doc__,
+        epilog=_indented(module.__doc__ or ""),
         formatter_class=argparse.RawDescriptionHelpFormatter,
         allow_abbrev=False,
     )
@@ -40,7 +41,18 @@ def parser_of(name: str) -> Parser:
     return parser
 
 
+def _indented(doc: str) -> str:
+    """The formatter takes the indent from a docstring's lines."""
+    before, title, examples = doc.partition("examples:\n")
+    lines = (f"  {line.strip()}".rstrip() for line in examples.splitlines())
+    return before + title + "\n".join(lines)
+
+
 def dispatch(arguments: list[str]) -> int:
+    if "_ARGCOMPLETE" in os.environ:
+        from jsbuild.completion import complete
+
+        complete()
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         return _run(arguments)
@@ -57,6 +69,8 @@ def dispatch(arguments: list[str]) -> int:
 
 def _run(arguments: list[str]) -> int:
     first = arguments[0] if arguments else ""
+    if first == "help" and arguments[1:2] and arguments[1] in COMMANDS:
+        return _run([arguments[1], "--help"])
     if first in ("", "-h", "--help", "help"):
         print(_overview(), file=sys.stdout if first else sys.stderr)
         return 0 if first else UsageError.exit_code
@@ -68,7 +82,13 @@ def _run(arguments: list[str]) -> int:
     if first not in COMMANDS and first.isalpha() and (hint := did_you_mean(first, COMMANDS)):
         raise UsageError(f'no command "{first}".{hint} A target is written ":{first}".')
     name, rest = (first, arguments[1:]) if first in COMMANDS else ("build", arguments)
-    options = parser_of(name).parse_intermixed_args(rest)
+    parser = parser_of(name)
+    options, unknown = parser.parse_known_intermixed_args(rest)
+    if unknown:
+        flag = unknown[0].partition("=")[0]
+        if not flag.startswith("-"):
+            parser.error(f'"{unknown[0]}" is one argument too many')
+        parser.error(f"no option {flag}.{did_you_mean(flag, parser._option_string_actions)}")
     options.command_line = arguments
     return int(options.run(options))
 
@@ -79,7 +99,9 @@ def _overview() -> str:
 
 
 def _fail(error: JsbuildError, arguments: list[str], status: int) -> int:
-    print(error, file=sys.stderr)
+    from jsbuild.errors_text import shown
+
+    print(shown(str(error)), file=sys.stderr)
     if "--json" in arguments:
         print(json.dumps({"targets": {}, "stats": {}, "error": str(error)}))
     return status

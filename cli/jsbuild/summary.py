@@ -3,8 +3,20 @@
 from __future__ import annotations
 
 import json
+import os
+from collections import Counter
 
-from jsbuild_engine.report import BuildReport
+from jsbuild import colour
+from jsbuild_engine.report import BuildReport, TargetReport
+
+_STATUS_COLOURS = {
+    "built": colour.GREEN,
+    "remote": colour.CYAN,
+    "cached": colour.DIM,
+    "skipped": colour.YELLOW,
+    "failed": colour.RED,
+}
+_MOST_ROWS = 50  # A longer table leaves out the targets to which nothing happened.
 
 
 def as_json(report: BuildReport) -> str:
@@ -17,10 +29,59 @@ def as_json(report: BuildReport) -> str:
     return json.dumps({"targets": targets, "stats": stats}) + "\n"
 
 
-def as_text(report: BuildReport) -> str:
-    errors = dict.fromkeys(target.error for target in report.targets.values() if target.error)
-    rows = (f"{target.status:<8}{label}\n" for label, target in report.targets.items())
-    return "".join([*(f"{error}\n\n" for error in errors), *rows, _remote_use(report)])
+def as_text(report: BuildReport, published: bool = True) -> str:
+    targets = list(report.targets.values())
+    lines = []
+    if errors := dict.fromkeys(target.error for target in targets if target.error):
+        from jsbuild.errors_text import shown
+
+        lines += [f"{shown(error)}\n" for error in errors]
+    is_short = len(targets) <= _MOST_ROWS
+    lines += _table([t for t in targets if is_short or t.status not in ("cached", "skipped")])
+    lines += [_totals(report), _remote_use(report), _place(report) if published else ""]
+    return "".join(f"{line}\n" for line in lines if line)
+
+
+def size_text(size: float) -> str:
+    for unit in ("B", "kB", "MB"):
+        if size < 999.95:
+            return f"{size:.0f} B" if unit == "B" else f"{size:.1f} {unit}"
+        size /= 1000
+    return f"{size:.1f} GB"
+
+
+def _table(targets: list[TargetReport]) -> list[str]:
+    width = max((len(str(target.target.label)) for target in targets), default=0)
+    rows = []
+    for target in targets:
+        status = colour.paint(f"{target.status:<8}", _STATUS_COLOURS[target.status])
+        seconds = f"{target.seconds:.1f} s" if target.status in ("built", "remote") else ""
+        size, bytecode = _sizes(target)
+        note = colour.paint(bytecode and f"bytecode {bytecode}", colour.DIM)
+        label = str(target.target.label)
+        rows.append(f"{status}{label:<{width}}  {size:>8}  {seconds:>7}  {note}".rstrip())
+    return rows
+
+
+def _sizes(target: TargetReport) -> tuple[str, str]:
+    """Of a bundle's code and of its bytecode; for any other target, of all but its maps."""
+    sizes = {os.path.basename(path): blob.size for path, blob in target.outputs.items()}
+    name = target.target.label.name
+    whole = sum(blob.size for path, blob in target.outputs.items() if not path.endswith(".map"))
+    code, bytecode = sizes.get(f"{name}.bundle", whole), sizes.get(f"{name}.hbc")
+    return size_text(code) if sizes else "", size_text(bytecode) if bytecode else ""
+
+
+def _totals(report: BuildReport) -> str:
+    counts = Counter[str](target.status for target in report.targets.values())
+    parts = [", ".join(f"{counts[name]} {name}" for name in _STATUS_COLOURS if counts[name])]
+    if compiled := int(report.stats.get("modules_transformed", 0)):
+        parts.append(f"{compiled:,} module{'s' * (compiled > 1)} compiled")
+    if report.spans and counts.keys() - {"cached"}:
+        start = min(span.start for span in report.spans)
+        slowest = max(target.seconds for target in report.targets.values())
+        parts.append(f"{max(slowest, *(span.end - start for span in report.spans)):.1f} s")
+    return colour.paint("; ".join(parts) or "no targets", colour.BOLD)
 
 
 def _remote_use(report: BuildReport) -> str:
@@ -30,5 +91,13 @@ def _remote_use(report: BuildReport) -> str:
         return ""
     return (
         f"remote cache: {hits} hit, {misses} missed, {uploads} uploaded; "
-        f"{down:,} bytes down, {up:,} up\n"
+        f"{size_text(down)} down, {size_text(up)} up"
     )
+
+
+def _place(report: BuildReport) -> str:
+    outputs = (report.targets[target.label].outputs for target in report.requested)
+    folders = {os.path.dirname(path) for paths in outputs for path in paths}
+    if not (folders and report.succeeded):
+        return ""
+    return colour.paint(f"outputs are in {os.path.commonpath(folders)}/", colour.DIM)

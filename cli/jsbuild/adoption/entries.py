@@ -7,8 +7,9 @@ import os
 import re
 from typing import NamedTuple
 
-from jsbuild.adoption.layout import package_field, read_text, upwards
+from jsbuild.adoption.layout import package_field, read_text
 from jsbuild.adoption.sources import Imports, code_of, source_files
+from jsbuild_toolchain.resolve.specifier import split_package
 
 _EXTENSIONS = ("js", "jsx", "ts", "tsx")
 _REGISTERS = re.compile(r"\b(?:registerComponent|registerRootComponent)\s*\(")
@@ -18,7 +19,10 @@ _ONLY_IMPORTS = re.compile(r"""(?:\s*(?:import\b[^"';]*|require\()["'][^"']+["']
 
 
 class Entries(NamedTuple):
-    """Absolute paths. One with no extension stands for a file on each platform."""
+    """Absolute paths. One with no extension stands for a file on each platform.
+
+    A package's file is under the app's node_modules, wherever it is really installed.
+    """
 
     base: str | None  # What the app itself starts, or the base of a Metro recipe.
     others: list[str]
@@ -54,12 +58,15 @@ def find_entries(app: str, imports: Imports) -> Entries:
 
 def main_entry(app: str) -> str | None:
     """package.json's `main`, as Expo reads it; else index.js, as Gradle and Xcode assume."""
-    if main := package_field(app, "main", str):
-        places = [app, *(f"{folder}/node_modules" for folder in upwards(app))]
-        for place in places:
-            if found := _existing(os.path.normpath(f"{place}/{main}")):
-                return found
-    return _existing(f"{app}/index")
+    main = package_field(app, "main", str)
+    if own := main and _existing(os.path.normpath(f"{app}/{main}")):
+        return own
+    needs = package_field(app, "dependencies", dict)
+    in_package = main.removeprefix("./").removeprefix("node_modules/")
+    if split_package(in_package)[0] in needs:
+        return f"{app}/node_modules/{in_package}"
+    by_default = f"{app}/node_modules/expo/AppEntry" if "expo" in needs else None
+    return _existing(f"{app}/index") or by_default
 
 
 def _existing(path: str) -> str | None:

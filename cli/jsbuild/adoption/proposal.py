@@ -45,7 +45,7 @@ def propose(files: FileSystem, app: str, named: Sequence[str]) -> dict[str, str]
         proposed[shared] = _shared_source([*roots, *entries.others], imports, shared)
         roots.insert(0, shared)
 
-    listed = [_scalar(os.path.relpath(path, app)) for path in roots]
+    listed = [_scalar(os.path.relpath(path, app).removeprefix("node_modules/")) for path in roots]
     lines = [
         "targets:",
         f"  {_BASE if entries.others else 'app'}:",

@@ -18,4 +18,6 @@ COMMANDS = {
     "gc": "Shrink the local cache to its size limit.",
     "clean": "Remove this workspace's outputs.",
     "doctor": "Check Node, the toolchain, the sandbox and the remote cache.",
+    "schema": "Print a JSON Schema of BUILD.yaml or WORKSPACE, for editors.",
+    "completion": "Print the script that completes commands and labels in a shell.",
 }
