@@ -6,12 +6,14 @@ from typing import Literal
 
 from jsbuild_engine.api import Action, RuleContext
 from jsbuild_rules.dependencies import generated_files
+from jsbuild_rules.hermes import declare_hermes
 from jsbuild_rules.platforms import Bases
 from jsbuild_rules.providers import Settings
 from jsbuild_rules.settings import BundleAttributes
 from jsbuild_toolchain.node import node_tool
 from jsbuild_toolchain.options import CompileOptions, Platform
 from jsbuild_toolchain.request import ASSETS, MANIFEST, BundleRequest
+from jsbuild_toolchain.sizes import parse_size
 
 
 def declare_bundle(
@@ -39,18 +41,41 @@ def declare_bundle(
         bases=tuple(tuple(base.info.interfaces) for base in bases),
         tree_shake=tree_shake,
     )
+    # Interfaces, not bundles: editing a base module's body must not rebuild us.
+    tables = {label: table for base in bases for label, table in base.info.interfaces.items()}
     bundle = context.call(
         "bundle",
         "jsbuild_toolchain.bundle:build",
         request,
-        # Interfaces, not bundles: editing a base module's body must not rebuild us.
-        tables={label: table for base in bases for label, table in base.info.interfaces.items()},
+        tables=tables,
         generated=generated_files(target.deps),
         env=context.environment(settings.env),
         tool=node_tool,
     )
-    context.publish(*map(bundle.output, (f"{name}.bundle", f"{name}.bundle.map", MANIFEST, ASSETS)))
+    manifest = bundle.output(MANIFEST)
+    if target.max_size is not None:
+        _declare_size_limit(context, bundle, target.max_size)
+    if settings.hermes:
+        flags = target.hermes_flags or ()
+        manifest = declare_hermes(context, bundle, request, tables, flags, target.hermes_base)
+    context.publish(*map(bundle.output, (f"{name}.bundle", f"{name}.bundle.map", ASSETS)), manifest)
     return bundle
+
+
+def _declare_size_limit(context: RuleContext, bundle: Action, max_size: object) -> None:
+    limit = parse_size(str(max_size))
+    if limit is None:
+        raise context.error(
+            "max_size", f'"{max_size}" is no size. Write bytes, or as in "500 KB" or "1.5 MiB".'
+        )
+    code = bundle.output(f"{context.label.name}.bundle")
+    context.call(
+        "max_size",
+        "jsbuild_toolchain.size_limit:check",
+        limit,
+        inputs={"bundle": code, MANIFEST: bundle.output(MANIFEST)},
+        tool=node_tool,  # Only so that it runs in the process that has just bundled.
+    )
 
 
 def _compile_options(platform: Platform, settings: Settings) -> CompileOptions:

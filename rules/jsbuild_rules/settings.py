@@ -28,6 +28,18 @@ class BundleAttributes:
     module_ids: IdScheme | None = attribute("`hash` by default. Must agree with the base.", None)
     minify: bool | None = attribute("On by default in production.", None)
     hermes: bool | None = attribute("Also compile to bytecode. Off by default.", None)
+    hermes_flags: tuple[str, ...] | None = attribute(
+        "Flags for hermesc, after React Native's own.", None
+    )
+    hermes_base: str | None = attribute(
+        "A shipped `.hbc` file to stay close to, for small patches. `{platform}` in it stands for "
+        "the platform. Not inherited.",
+        None,
+    )
+    max_size: Any = attribute(
+        "The most that the `.bundle` file may weigh: bytes, `500 KB` or `1.5 MiB`. Not inherited.",
+        None,
+    )
     inline_requires: bool | None = attribute(
         "Load a module at its first use. On by default, but off for `node`.", None
     )

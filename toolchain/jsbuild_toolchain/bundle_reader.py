@@ -7,10 +7,9 @@ from typing import NamedTuple
 
 from jsbuild_engine.errors import BuildError
 from jsbuild_toolchain.bytecode import is_bytecode
-from jsbuild_toolchain.graph import ModuleId
+from jsbuild_toolchain.layers import Layers, layers_of
+from jsbuild_toolchain.manifest import ModuleId
 from jsbuild_toolchain.tokens import MalformedError, Token, tokens
-
-_PRELUDE = b"var __BUNDLE_START_TIME__"
 
 
 class Definition(NamedTuple):
@@ -21,15 +20,6 @@ class Definition(NamedTuple):
     name: str | None  # Only development bundles have it.
     start: int  # In bytes.
     size: int  # In bytes, with the semicolon and the line break.
-
-
-class Layers(NamedTuple):
-    """Sizes in bytes. They add up to the file's."""
-
-    prelude: int
-    scripts: int  # All else before the first module: the runtime, polyfills, a load guard.
-    modules: int
-    startup: int  # The `__r` calls, and all else after the first module.
 
 
 class BundleContents(NamedTuple):
@@ -72,15 +62,12 @@ def read_bundle(data: bytes, where: str) -> BundleContents:
         raise BuildError(f"{where}:{line}:{column}: not a bundle in Metro's format") from None
     if not modules and not runs:
         raise BuildError(f"{where} is not a bundle in Metro's format: it has no __d or __r call")
-    has_prelude = data.startswith(_PRELUDE)
-    if has_prelude and not runs:
+    first = modules[0].start if modules else 0
+    layers = layers_of(data, first, sum(module.size for module in modules))
+    if layers.prelude and not runs:
         defined = {None, *(module.id for module in modules)}
         if not all(defined.issuperset(module.dependencies) for module in modules):
             raise _cut_short(where)
-    before = modules[0].start if modules else 0
-    prelude = data.find(b"\n", 0, before) + 1 if has_prelude else 0
-    defining = sum(module.size for module in modules)
-    layers = Layers(prelude, before - prelude, defining, len(data) - before - defining)
     return BundleContents(layers, tuple(modules), tuple(runs))
 
 

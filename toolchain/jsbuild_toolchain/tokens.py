@@ -64,7 +64,8 @@ def tokens(source: str) -> Iterator[Token]:
             start = scanner.index
             kind, value = _scan(scanner, expects_value, brackets)
         except (Error, IndexError):
-            raise MalformedError(scanner.index, cut_short=scanner.eof()) from None
+            cut_short = bool(brackets) and source.find("\n", scanner.index) < 0
+            raise MalformedError(scanner.index, cut_short=cut_short) from None
         depth = len(brackets)
         word = value if kind == "word" and not after_dot else ""
         if kind != "punctuator":
