@@ -1,0 +1,1 @@
+"""What Rolldown does for jsbuild: tree shaking, and library bundles."""
