@@ -8,6 +8,7 @@ import re
 
 from jsbuild_engine.builder import Builder, BuildOptions
 from jsbuild_engine.errors import UsageError
+from jsbuild_engine.observation import Disk
 from jsbuild_engine.places import WORKSPACE_FILE, CacheLayout, find_root
 from jsbuild_engine.report import Listener
 from jsbuild_engine.target import Target
@@ -59,7 +60,7 @@ def select(graph: TargetGraph, patterns: list[str]) -> list[Target]:
 
 def load_graph(options: argparse.Namespace) -> TargetGraph:
     cache = CacheLayout(options.cache_dir)
-    return TargetGraph(Workspace(workspace_root(), CATALOG, cache, options.config))
+    return TargetGraph(Workspace(Disk(workspace_root()), CATALOG, cache, options.config))
 
 
 def make_builder(options: argparse.Namespace, listener: Listener) -> Builder:

@@ -52,14 +52,19 @@ class Action:
         self.step = step
         self.inputs = inputs
         self.env = env
+        self.discovers = isinstance(step, Call)  # It finds inputs as it runs.
 
     def output(self, name: str = "") -> Artifact:
         return Artifact(self, name)
 
-    def prerequisites(self) -> list[Action]:
-        used = list(self.inputs.values())
+    def declared(self) -> tuple[Mapping[str, Artifact | Source], ...]:
+        """Its inputs, its tables and its generated files."""
         if isinstance(self.step, Call):
-            used += [*self.step.tables.values(), *self.step.generated.values()]
+            return self.inputs, self.step.tables, self.step.generated
+        return self.inputs, {}, {}
+
+    def prerequisites(self) -> list[Action]:
+        used = (item for named in self.declared() for item in named.values())
         return [item.action for item in used if isinstance(item, Artifact)]
 
 

@@ -4,11 +4,14 @@ from __future__ import annotations
 
 import hashlib
 import os
+import time
 
 from jsbuild_engine.action import Blob, Result
 from jsbuild_engine.errors import BuildError, TransientError
 from jsbuild_engine.observation import sha256
 from jsbuild_engine.records import write_atomically
+
+_TOUCH_SECONDS = 3600  # `gc` drops what was used longest ago.
 
 
 class BlobStore:
@@ -21,9 +24,12 @@ class BlobStore:
 
     def has(self, blob: Blob) -> bool:
         try:
-            return os.stat(self.path(blob.digest)).st_size == blob.size
+            status = os.stat(self.path(blob.digest))
+            if time.time() - status.st_mtime > _TOUCH_SECONDS:
+                os.utime(self.path(blob.digest))
         except OSError:
             return False
+        return status.st_size == blob.size
 
     def add(self, data: bytes) -> Blob:
         digest = sha256(data)

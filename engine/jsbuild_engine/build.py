@@ -74,5 +74,6 @@ class Build:
             "built" if "built" in statuses else "remote" if "remote" in statuses else "cached"
         )
         seconds = sum(self._seconds[action] for action in target.actions)
-        self._reports[target.label] = TargetReport(target, status, outputs, seconds)
+        read = tuple(self.outcomes[action].observations for action in target.actions)
+        self._reports[target.label] = TargetReport(target, status, outputs, seconds, None, read)
         self._listener.finished(self._reports[target.label])

@@ -3,19 +3,18 @@
 from __future__ import annotations
 
 import dataclasses
-import fcntl
-import os
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from typing import NamedTuple
 
 from jsbuild_engine.blob_store import BlobStore
 from jsbuild_engine.build import Build
 from jsbuild_engine.errors import UsageError
 from jsbuild_engine.executor import Executor
-from jsbuild_engine.observation import LOOKUP, Observations
+from jsbuild_engine.garbage import collect_if_due
+from jsbuild_engine.locks import lock_workspace, locked
+from jsbuild_engine.observation import LOOKUP, Disk, Observations
 from jsbuild_engine.places import CacheLayout
 from jsbuild_engine.publisher import Publisher
 from jsbuild_engine.remote_cache import RemoteCache
@@ -38,21 +37,6 @@ class BuildOptions(NamedTuple):
     config: str | None = None
     remote_url: str | None = None  # In place of WORKSPACE's; "" for none.
     remote_upload: bool = False
-
-
-@contextmanager
-def lock_workspace(root: str, notice: Callable[[str], None]) -> Iterator[None]:
-    """One command at a time writes a workspace's outputs. The lock dies with its process."""
-    folder = os.open(root, os.O_RDONLY)
-    try:
-        try:
-            fcntl.flock(folder, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            notice("waiting for another jsbuild in this workspace")
-            fcntl.flock(folder, fcntl.LOCK_EX)
-        yield
-    finally:
-        os.close(folder)
 
 
 class Builder:
@@ -81,19 +65,26 @@ class Builder:
         if self._executor:
             self._executor.close()
 
-    def build(self, select: Selector) -> BuildReport:
-        """A failed action is in the report; a wrong BUILD file or label is raised."""
-        with lock_workspace(self._root, self._listener.notice):
-            report, again = self._attempt(select)
+    def build(self, select: Selector, publish: bool = True) -> BuildReport:
+        """A failed action is in the report; a wrong BUILD file or label is raised.
+
+        Without `publish`, outputs stay in the cache's blob store.
+        """
+        self._cache.create()
+        notice = self._listener.notice
+        with lock_workspace(self._root, notice), locked(self._cache.root, shared=True):
+            report, again = self._attempt(select, publish)
             for _ in range(_ATTEMPTS - 1):
                 if again:
-                    later, again = self._attempt(select)
+                    later, again = self._attempt(select, publish)
                     report = _after(report, later)
-            return report
+        new = (target for target in report.targets.values() if target.status != "cached")
+        collect_if_due(self._cache, sum(b.size for target in new for b in target.outputs.values()))
+        return report
 
-    def _attempt(self, select: Selector) -> tuple[BuildReport, bool]:
+    def _attempt(self, select: Selector, publish: bool) -> tuple[BuildReport, bool]:
         start = time.time()
-        workspace = Workspace(self._root, self._catalog, self._cache, self._options.config)
+        workspace = Workspace(Disk(self._root), self._catalog, self._cache, self._options.config)
         requested = select(TargetGraph(workspace))
         targets = with_dependencies(requested)
         self._listener.planned(targets)
@@ -102,7 +93,7 @@ class Builder:
         executor.spans.append(Span("jsbuild", "load", start, time.time()))
         store = BlobStore(self._cache.blobs)
         remote = self._connect(workspace, store)
-        publisher = Publisher(workspace, store)
+        publisher = Publisher(workspace, store, enabled=publish)
         build = Build(
             targets, Runner(workspace, store, executor, remote), publisher, self._listener
         )
@@ -117,11 +108,10 @@ class Builder:
             executor.read_by_failures,
             publisher.finish(),
         )
-        report = BuildReport(requested, reports, stats, observations, consistent, executor.spans)
-        # The server may have lost what was uploaded, so an uploading build always asks again.
-        uploads = remote and (self._options.remote_upload or workspace.settings.remote_cache.upload)
-        if uploads or not report.succeeded:
-            report = report._replace(repeatable=False)
+        uploads = self._options.remote_upload or workspace.settings.remote_cache.upload
+        report = BuildReport(
+            requested, reports, stats, observations, consistent, executor.spans, uploads
+        )
         return report, build.worth_retrying
 
     def _executor_for(self, workspace: Workspace) -> Executor:
@@ -144,9 +134,8 @@ class Builder:
         from jsbuild_engine.remote import connect
 
         upload = settings.upload or options.remote_upload
-        return connect(
-            dataclasses.replace(settings, url=url, upload=upload), store, self._listener.notice
-        )
+        settings = dataclasses.replace(settings, url=url, upload=upload)
+        return connect(settings, workspace.files, store, self._listener.notice)
 
 
 def _merge(*records: Observations) -> tuple[Observations, bool]:

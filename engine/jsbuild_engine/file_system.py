@@ -18,7 +18,6 @@ from jsbuild_engine.observation import (
     Disk,
     Observations,
     Question,
-    read_stamped,
     sha256,
 )
 
@@ -125,7 +124,7 @@ class RecordingFileSystem:
         if found is None or not found.is_file:
             raise BuildError(f"{self.relative(path)}: no such file")
         try:
-            data, stamp = read_stamped(self._generated.get(found.path, found.path))
+            data, stamp = self._disk.read(self._generated.get(found.path, found.path))
         except FileNotFoundError:
             raise InputChangedError(self.relative(path)) from None
         except OSError as error:

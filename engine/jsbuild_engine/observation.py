@@ -52,19 +52,21 @@ def _stamp(status: os.stat_result) -> Stamp:
     return status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino
 
 
-def read_stamped(path: str) -> tuple[bytes, Stamp]:
-    """A file's bytes, and a stamp from before they were read."""
-    with open(path, "rb", buffering=0) as file:
-        stamp = _stamp(os.fstat(file.fileno()))
-        return file.readall(), stamp
-
-
 class Disk:
     """Answers questions for one build. Each folder is listed once, so all see the same entries."""
 
     def __init__(self, root: str) -> None:
         self.root = root
         self._folders: dict[str, tuple[dict[str, str], Stamp]] = {}
+
+    def read(self, path: str) -> tuple[bytes, Stamp]:
+        """A file's bytes, and a stamp from before they were read."""
+        with open(path, "rb", buffering=0) as file:
+            stamp = _stamp(os.fstat(file.fileno()))
+            return file.readall(), stamp
+
+    def is_executable(self, path: str) -> bool:
+        return os.access(path, os.X_OK)
 
     def entries(self, folder: str) -> tuple[dict[str, str], Stamp]:
         """What each name in an absolute folder is: FILE, FOLDER or LINK."""
@@ -99,10 +101,10 @@ class Disk:
         if kind == PLACE:
             return os.path.realpath(path) if os.path.isdir(path) else "", None
         if kind == EXECUTABLE:
-            return "x" if os.access(path, os.X_OK) else "", None
+            return "x" if self.is_executable(path) else "", None
         if kind == CONTENT:
             try:
-                data, stamp = read_stamped(path)
+                data, stamp = self.read(path)
             except OSError:
                 return "", None
             return sha256(data), stamp

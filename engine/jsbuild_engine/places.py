@@ -28,8 +28,9 @@ class CacheLayout:
     """Any file here may be deleted at any time."""
 
     def __init__(self, chosen: str | None = None) -> None:
-        folder = chosen or os.environ.get("JSBUILD_CACHE_DIR") or f"{user_folder()}/cache"
-        self.root = os.path.realpath(os.path.expanduser(folder))
+        folder = chosen or os.environ.get("JSBUILD_CACHE_DIR") or user_folder()
+        # A folder of its own, since the chosen one may hold other things and `gc` deletes.
+        self.root = os.path.realpath(f"{os.path.expanduser(folder)}/jsbuild-cache")
         self.blobs = f"{self.root}/blobs"  # Outputs, by their SHA-256.
         self.actions = f"{self.root}/actions"  # Input lists and results, by key.
         self.state = f"{self.root}/state"  # What each checkout saw last, and parsed BUILD files.

@@ -25,7 +25,8 @@ from jsbuild_engine.workspace import Workspace
 class Publisher:
     """The caller holds the workspace's lock."""
 
-    def __init__(self, workspace: Workspace, store: BlobStore) -> None:
+    def __init__(self, workspace: Workspace, store: BlobStore, enabled: bool) -> None:
+        self._enabled = enabled
         self._workspace = workspace
         self._store = store
         self._files: Observations = {}
@@ -38,9 +39,11 @@ class Publisher:
         workspace = self._workspace
         package, name = target.label
         folder = os.path.join(workspace.output_folder, package, name)
+        outputs = {f"{folder}/{path}": blob for path, blob in sorted(files.items())}
+        if not self._enabled:
+            return outputs
         key = sha256(ascii(("published", workspace.root, folder)).encode())
         known: Observations = workspace.state.get(key) or {}
-        outputs = {f"{folder}/{path}": blob for path, blob in sorted(files.items())}
 
         observed: Observations = {}
         changed: Result = {}

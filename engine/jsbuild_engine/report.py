@@ -18,6 +18,7 @@ class TargetReport(NamedTuple):
     outputs: Result  # By workspace-relative path.
     seconds: float = 0.0
     error: str | None = None
+    read: tuple[Observations, ...] = ()  # What each of its actions depends on.
 
 
 class Span(NamedTuple):
@@ -32,12 +33,21 @@ class BuildReport(NamedTuple):
     targets: dict[Label, TargetReport]  # Dependencies first.
     stats: dict[str, int | str]
     observations: Observations  # All that was read or written.
-    repeatable: bool  # While the observations hold, building again would do nothing at all.
+    consistent: bool  # No file changed between two reads, so they describe one state.
     spans: list[Span]
+    uploads: bool
 
     @property
     def succeeded(self) -> bool:
         return all(report.status not in ("failed", "skipped") for report in self.targets.values())
+
+    @property
+    def repeatable(self) -> bool:
+        """Whether, while the observations hold, building again would do nothing at all.
+
+        A server may have lost what was uploaded, so an uploading build always asks again.
+        """
+        return self.succeeded and self.consistent and not self.uploads
 
     def repeated(self) -> BuildReport:
         """The report of building again at once."""

@@ -40,14 +40,14 @@ def _no_labels(*_: object) -> NoReturn:
 
 class Workspace:
     def __init__(
-        self, root: str, catalog: Catalog, cache: CacheLayout, config: str | None = None
+        self, disk: Disk, catalog: Catalog, cache: CacheLayout, config: str | None = None
     ) -> None:
-        self.root = root
+        self.root = root = disk.root
         self.cache = cache
         self.catalog = catalog
         self.config_name = config
         self.output_folder = f"{OUTPUT_FOLDER}/@{config}" if config else OUTPUT_FOLDER
-        self.disk = Disk(root)
+        self.disk = disk
         self.state = Records(cache.state)
         cache.create()
         self.code_digest, self.code_observations = digest_code(catalog.code_folders, self.state)

@@ -8,8 +8,9 @@ from jsbuild_engine.workspace import Catalog
 from jsbuild_rules.base_bundle import base_bundle
 from jsbuild_rules.business_bundle import business_bundle
 from jsbuild_rules.genrule import genrule
+from jsbuild_rules.js_library import js_library
 
-_RULES = (base_bundle, business_bundle, genrule)
+_RULES = (base_bundle, business_bundle, genrule, js_library)
 
 CATALOG = Catalog(
     rules={rule.name: rule for rule in _RULES},

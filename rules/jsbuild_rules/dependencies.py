@@ -3,17 +3,24 @@
 from __future__ import annotations
 
 import posixpath
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping
+from typing import NamedTuple
 
 from jsbuild_engine.api import Artifact, Dependency, Source
-from jsbuild_rules.providers import FilesInfo
+
+
+class LibraryInfo(NamedTuple):
+    """A js_library."""
+
+    generated: Mapping[str, Artifact]
+    sources: Callable[[], Mapping[str, Source]]  # Globs are expanded only for a command.
 
 
 def generated_files(deps: Iterable[Dependency[object]]) -> dict[str, Artifact]:
     """Their outputs, each at the path that it would have in its own package."""
     files: dict[str, Artifact] = {}
     for dependency in deps:
-        if isinstance(dependency.info, FilesInfo):
+        if isinstance(dependency.info, LibraryInfo):
             brought = dependency.info.generated
         else:
             package = dependency.label.package
@@ -29,5 +36,5 @@ def generated_files(deps: Iterable[Dependency[object]]) -> dict[str, Artifact]:
 
 
 def source_files(deps: Iterable[Dependency[object]]) -> dict[str, Source]:
-    infos = (dependency.info for dependency in deps)
-    return {p: Source(p) for info in infos if isinstance(info, FilesInfo) for p in info.sources}
+    libraries = (used.info for used in deps if isinstance(used.info, LibraryInfo))
+    return {path: source for info in libraries for path, source in info.sources().items()}

@@ -3,7 +3,6 @@ from dataclasses import dataclass
 
 from jsbuild_engine.api import Artifact, Dependency, RuleContext, Source, attribute, rule
 from jsbuild_rules.dependencies import generated_files, source_files
-from jsbuild_rules.providers import FilesInfo
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -20,7 +19,7 @@ class Genrule:
 
 
 @rule("genrule")
-def genrule(context: RuleContext, target: Genrule) -> FilesInfo:
+def genrule(context: RuleContext, target: Genrule) -> None:
     package = context.label.package
     sources = [source.path for source in context.sources(target.srcs, "srcs")]
     inputs: dict[str, Artifact | Source] = {path: Source(path) for path in sources}
@@ -44,4 +43,3 @@ def genrule(context: RuleContext, target: Genrule) -> FilesInfo:
         env=context.environment(target.env) | {k: " ".join(paths) for k, paths in lists.items()},
     )
     context.publish(*map(action.output, outs.values()))
-    return FilesInfo({path: action.output(name) for path, name in outs.items()})

@@ -15,6 +15,7 @@ from jsbuild_toolchain.manifest import describe
 from jsbuild_toolchain.module import HELPER_PREFIX
 from jsbuild_toolchain.names import Names
 from jsbuild_toolchain.request import ASSETS, INTERFACE, MANIFEST, BundleRequest
+from jsbuild_toolchain.visibility import check_visibility
 from jsbuild_toolchain.walk import Walk
 
 
@@ -22,6 +23,7 @@ def build(job: Job, request: BundleRequest) -> None:
     bases = Bases(job, request)
     with job.span("graph"):
         graph = Walk(job, request, AppConfig(job, request), bases).graph()
+        check_visibility(job, graph, request)
     with job.span("link"):
         names = Names(graph.modules, bases, job.files)
         ids = Ids(graph, names, request.module_ids, lambda _: request.role == "base")

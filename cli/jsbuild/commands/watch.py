@@ -1,0 +1,43 @@
+"""examples:
+jsbuild watch //app:business_ios
+jsbuild watch //app:all --json      one line of JSON for each build
+"""
+
+from __future__ import annotations
+
+import argparse
+import sys
+
+from jsbuild.arguments import add_build_arguments, make_builder, select, workspace_root
+from jsbuild.progress import Progress
+from jsbuild.summary import as_json, as_text
+from jsbuild_engine.errors import UsageError
+from jsbuild_engine.watcher import Watcher
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("labels", nargs="+", metavar="LABEL", help="a label or a pattern")
+    add_build_arguments(parser)
+    parser.add_argument("--json", action="store_true", help="print a report on standard output")
+
+
+def run(options: argparse.Namespace) -> int:
+    watcher, progress = Watcher(workspace_root()), Progress()
+    problem = None
+    with make_builder(options, progress) as builder:
+        while True:
+            try:
+                with progress:
+                    report = builder.build(lambda graph: select(graph, options.labels))
+            except UsageError as error:
+                # Loading stopped short, so what it depends on is unknown: keep trying.
+                if str(error) != problem:
+                    print(problem := str(error), file=sys.stderr)
+                watcher.wait_for_events()
+                continue
+            problem = None
+            if options.json:
+                print(as_json(report), end="", flush=True)
+            print(f"{as_text(report)}watching for changes", file=sys.stderr)
+            if report.consistent:
+                watcher.wait_for_change(report.observations)

@@ -1,0 +1,90 @@
+"""Which installed packages a change reaches. Git sees the lockfile, and not node_modules."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
+
+import yaml
+
+from jsbuild_engine.observation import ENTRIES, LISTING, Disk, Question
+
+_PACKAGE = re.compile(r"(?:^|/)node_modules/((?:@[^/]+/)?[^/]+)")
+
+Entries = Iterator[tuple[str, Any]]  # A package's name, and something that is locked about it.
+
+
+def _npm(text: str) -> Entries:
+    for path, entry in json.loads(text)["packages"].items():
+        if names := _PACKAGE.findall(path):
+            yield names[-1], (path, entry)
+
+
+def _name(descriptor: str) -> str:
+    """Of `"@scope/name@^1.0.0"`, or of `/name@1.0.0`."""
+    return re.split(r"(?<=.)@", descriptor.strip("\"' /"))[0]
+
+
+def _yarn(text: str) -> Entries:
+    for block in re.split(r"\n(?=\S)", text):
+        if block.strip() and not block.startswith("#"):
+            for descriptor in block.partition("\n")[0].split(","):
+                yield _name(descriptor), block.strip()
+
+
+def _pnpm(text: str) -> Entries:
+    lock = yaml.load(text, yaml.CSafeLoader)
+    for section in ("packages", "snapshots"):
+        for key, entry in (lock.get(section) or {}).items():
+            yield _name(key), (key, entry)
+    for folder, importer in (lock.get("importers") or {".": lock}).items():
+        for kind in ("dependencies", "devDependencies", "optionalDependencies"):
+            for name, entry in (importer.get(kind) or {}).items():
+                yield name, (folder, entry)
+
+
+_READERS: dict[str, Callable[[str], Entries]] = {
+    "package-lock.json": _npm,
+    "npm-shrinkwrap.json": _npm,
+    "yarn.lock": _yarn,
+    "pnpm-lock.yaml": _pnpm,
+}
+# A change to one of these may reach any package.
+_OPAQUE = ("bun.lock", "bun.lockb", ".patch", ".npmrc", ".yarnrc.yml", "pnpm-workspace.yaml")
+
+
+class ChangedPackages:
+    def __init__(self, changed: Iterable[str], past: Disk, now: Disk) -> None:
+        self._names: set[str] = set()
+        self._all = False
+        for path in changed:
+            self._all |= path.endswith(_OPAQUE)
+            if read := _READERS.get(os.path.basename(path)):
+                try:
+                    old, new = (_locked(read, disk, path) for disk in (past, now))
+                    self._names |= {name for name, _ in old ^ new}
+                    self._names |= _scopes(old) ^ _scopes(new)
+                    self._all |= old == new  # It changed in a way that is not understood.
+                except (OSError, ValueError, LookupError, AttributeError, yaml.YAMLError):
+                    self._all = True
+
+    def reach(self, question: Question) -> bool:
+        """Whether the answer may have changed with them."""
+        if not (self._all or self._names):
+            return False
+        kind, path, detail = question
+        # Finding that a package is absent counts too.
+        paths = [f"{path}/{name}" for name in detail] if kind in (ENTRIES, LISTING) else [path]
+        names = {name for path in paths for name in _PACKAGE.findall(path)[-1:]}
+        return bool(names) if self._all else not self._names.isdisjoint(names)
+
+
+def _locked(read: Callable[[str], Entries], disk: Disk, path: str) -> set[tuple[str, str]]:
+    return {(name, repr(entry)) for name, entry in read(disk.read(path)[0].decode("utf-8-sig"))}
+
+
+def _scopes(locked: set[tuple[str, str]]) -> set[str]:
+    return {name.partition("/")[0] for name, _ in locked}
