@@ -58,7 +58,12 @@ def _resource_type(asset: Asset) -> str:
 
 
 def _resource_name(asset: Asset) -> str:
-    words = f"{asset.location[1:]}/{asset.name}".lower().replace("/", "_")
+    return resource_name(f"{asset.location[1:]}/{asset.name}")
+
+
+def resource_name(path: str) -> str:
+    """What Android's resources and Xcode's catalogs call the asset at a path with no extension."""
+    words = path.lower().replace("/", "_")
     return re.sub("[^a-z0-9_]", "", words).removeprefix("assets_")
 
 
