@@ -97,7 +97,7 @@ class Transformer:
         if isinstance(value, dict):
             raise self._failure(shown, source, value)
         code, map, dependencies, exports, stars, registers_views, computed_require = value
-        if computed_require and "node_modules/" not in shown:
+        if computed_require and not self._is_installed(path):
             message = "require() needs one string that is known at build time"
             cure = "to choose among a folder's files, use require.context"
             return source_error(shown, source, f"{message}; {cure}", computed_require)
@@ -144,6 +144,9 @@ class Transformer:
             for d in needs
         )
 
+    def _is_installed(self, path: str) -> bool:
+        return "/node_modules/" in path.removeprefix(self._job.files.root)
+
     def _failure(self, shown: str, source: bytes, reply: Reply) -> BuildError:
         message = reply["error"].replace(f"{self._job.files.root}/", "")
         return source_error(shown, source, message, reply.get("position"))
@@ -160,7 +163,8 @@ class Transformer:
         if console is not None and source is not None and b"console" not in source:
             console = None
         helper = path.startswith(_HELPERS)
-        variant = kind, language, platform, used, console, helper
+        first_party = not (path.startswith(HELPER_PREFIX) or self._is_installed(path))
+        variant = kind, language, platform, used, console, helper, first_party
         if variant not in self._requests:
             self._requests[variant] = json.dumps(
                 {
@@ -169,6 +173,7 @@ class Transformer:
                     "language": language,
                     "node": node,
                     "helper": helper,
+                    "firstParty": first_party,
                     "minify": options.minify,
                     "inlineRequires": options.inline_requires,
                     "platform": options.platform if platform else None,

@@ -5,7 +5,7 @@ const { inlineConstants } = require("./constants.cjs");
 const { emit } = require("./emit.cjs");
 const { rewriteFlowEnums } = require("./enums.cjs");
 const { Linkage } = require("./imports.cjs");
-const { lower, sharesHelpers } = require("./lower.cjs");
+const { checkDeclarations, lower, sharesHelpers } = require("./lower.cjs");
 const { rewriteRequires } = require("./requires.cjs");
 const { Rewrite } = require("./rewrite.cjs");
 const { memberName, parse } = require("./scope.cjs");
@@ -53,6 +53,7 @@ async function compile(request, bytes) {
     }
     origin.sharesHelpers = sharesHelpers(text(), request);
     const lowered = lower(text(), request);
+    if (request.firstParty && !lowered.flow) checkDeclarations(text(), request);
     stages.push(...lowered.stages);
     origin.flow = lowered.flow;
 
@@ -73,7 +74,7 @@ async function compile(request, bytes) {
       ...emit(file, linkage.isModule, toSource, sourceLines),
       exports: exportsKnown ? [...linkage.exported.keys()].sort() : null,
       starExports: starred.map(({ specifier }) => specifier),
-      registersViews: notable.some(registersView),
+      registersViews: notable.some((node) => registersView(node, linkage)),
     };
   } catch (error) {
     if (!(error instanceof SourceError)) throw error;
@@ -87,16 +88,20 @@ function isString(value) {
   return typeof value === "string";
 }
 
-/** @param {Node} node */
-function registersView({ callee }) {
+/**
+ * @param {Node} node
+ * @param {Linkage} linkage
+ */
+function registersView({ callee }, linkage) {
   callee = callee?.expressions?.at(-1) ?? callee;
   if (!callee) return false;
   const member = memberName(callee);
-  if (REGISTERS_VIEW.has(member ?? callee.name)) return true;
-  const object = callee.object?.name?.replace(/^_|\d+$/g, "");
-  return object === "NativeComponentRegistry"
-    ? member?.startsWith("get") && member !== "getRuntimeConfigProvider"
-    : member === "default" && REGISTERS_VIEW.has(object);
+  const imported = linkage.imported.get(callee.name)?.[1] ?? "";
+  if (REGISTERS_VIEW.has(member ?? callee.name) || REGISTERS_VIEW.has(imported)) return true;
+  // In published code, Babel has made `(0, _name.default)(...)` of a default import.
+  const object = member === "default" || member?.startsWith("get") ? callee.object.name : undefined;
+  const name = object?.replace(/^_|\d+$/g, "");
+  return name === "NativeComponentRegistry" || (member === "default" && REGISTERS_VIEW.has(name));
 }
 
 /**

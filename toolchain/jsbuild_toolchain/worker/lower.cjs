@@ -4,7 +4,7 @@
 const { parser, swc } = require("./libraries.cjs");
 const { Lines, NEWLINE, SourceError, mapped } = require("./text.cjs");
 
-/** @import {CompileRequest, Stage} from "./types" */
+/** @import {CompileRequest, Node, Stage} from "./types" */
 
 const HERMES_LACKS = [
   "block-scoping",
@@ -115,7 +115,38 @@ function syntaxes(text, { language }) {
 }
 
 /**
- * SWC reports an error only as a drawing, in which columns are those of a terminal.
+ * Oxc's view of a file that is not Flow.
+ * @param {string} text
+ * @param {CompileRequest} request
+ */
+function secondOpinion(text, { language }) {
+  const lang = language === "js" ? "jsx" : language;
+  return parser().parseSync("", text, { lang, sourceType: "unambiguous", showSemanticErrors: true });
+}
+
+/**
+ * SWC lets a name be declared twice, or exported and never declared. Metro refuses both.
+ * @param {string} text
+ * @param {CompileRequest} request
+ */
+function checkDeclarations(text, request) {
+  const result = secondOpinion(text, request);
+  const typescript = request.language !== "js";
+  /** In TypeScript, an import may be a type, and share its name with a value. */
+  const isImported = (/** @type {Node} */ label) =>
+    result.module.staticImports.some(
+      (/** @type {Node} */ { start, end }) => start <= label.start && label.end <= end,
+    );
+  for (const { message, labels } of result.errors) {
+    const refused = /has already been declared/.test(message)
+      ? !(typescript && labels.some(isImported))
+      : !typescript && /^Export .* is not defined/.test(message);
+    if (refused) throw new SourceError(message, labels.at(-1).start);
+  }
+}
+
+/**
+ * SWC reports an error only as a drawing, which cuts long lines and counts a terminal's columns.
  * @param {Error} error
  * @param {string} text
  * @param {CompileRequest} request
@@ -124,22 +155,20 @@ function syntaxes(text, { language }) {
 function explain(error, text, request, syntax) {
   let message = /^\s*[x×] (.*)/m.exec(error.message)?.[1] ?? error.message.trim();
   const drawn = /^ *(\d+) \| (?:[,|`]-> .*|.*\n *: ( *)[\^|])/m.exec(error.message);
-  if (!drawn) return new SourceError(message);
   const lines = new Lines(text, NEWLINE);
-  const line = Math.min(Number(drawn[1]), lines.starts.length) - 1;
-  let offset = lines.starts[line];
-  for (let column = 0; column < (drawn[2]?.length ?? 0) && text[offset] !== "\n"; offset++) {
+  // An error at the end of the file has no mark.
+  let offset = text.trimEnd().length;
+  if (drawn) offset = lines.starts[Math.min(Number(drawn[1]), lines.starts.length) - 1];
+  for (let column = 0; column < (drawn?.[2]?.length ?? 0) && text[offset] !== "\n"; offset++) {
     column += text[offset] === "\t" ? 4 - (column % 4) : 1;
-  }
-  if (syntax !== "flow" && /[^ -~]/.test(text.slice(lines.starts[line], offset))) {
-    const lang = request.language === "js" ? "jsx" : request.language;
-    const exact = parser().parseSync("", text, { lang }).errors[0]?.labels[0]?.start;
-    if (exact !== undefined && lines.lineOf(exact) === line) offset = exact;
   }
   if (text[offset] === "@") {
     message = "decorators need @babel/plugin-proposal-decorators in the app's Babel config";
+  } else if (syntax !== "flow") {
+    const exact = secondOpinion(text, request).errors[0]?.labels[0]?.start;
+    if (exact !== undefined && lines.lineOf(exact) === lines.lineOf(offset)) offset = exact;
   }
   return new SourceError(message, Math.min(offset, text.length));
 }
 
-module.exports = { lower, sharesHelpers };
+module.exports = { checkDeclarations, lower, sharesHelpers };

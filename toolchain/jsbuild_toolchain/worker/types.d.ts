@@ -33,6 +33,8 @@ export interface CompileRequest extends ConfigRequest {
   node: boolean;
   /** The file is one of SWC's helpers. */
   helper: boolean;
+  /** The file is the app's own, so it gets checks that published packages have passed. */
+  firstParty: boolean;
   minify: boolean;
   inlineRequires: boolean;
   /** The value of `Platform.OS`, for a file that may use it. */

@@ -1,0 +1,8 @@
+import pytest
+
+from support.compiler import Compiler
+
+
+@pytest.fixture
+def compiler(project):
+    return Compiler(project)

@@ -1,0 +1,237 @@
+"""The app's Babel config is honoured, and no result outlives what it was made from."""
+
+import json
+import shutil
+import subprocess
+
+import pytest
+
+from jsbuild_engine.errors import BuildError
+from jsbuild_engine.observation import LOCATION, Disk
+from jsbuild_toolchain.transform.pool import POOL
+from support.compiler import Compiler
+from support.npm import REPOSITORY, installed
+from support.project import Project
+
+PRESET = "module:@react-native/babel-preset"
+# Replaces the string "WORD" with what `word` evaluates to, for each file.
+PLUGIN = """() => ({visitor: {StringLiteral(path, state) {
+  if (path.node.value === 'WORD') path.node.value = String(%s);
+}}})"""
+
+
+@pytest.fixture(scope="module")
+def installed_app(tmp_path_factory):
+    """A workspace with Babel and the popular plugins. Copying them once keeps the tests quick."""
+    root = tmp_path_factory.mktemp("babel") / "workspace"
+    root.mkdir()
+    packages = installed(REPOSITORY / "tests" / "apps" / "second") / "node_modules"
+    subprocess.run(["cp", "-al", packages, root], check=True)
+    return root
+
+
+@pytest.fixture
+def app(installed_app, tmp_path):
+    for path in installed_app.iterdir():
+        if path.name != "node_modules":
+            shutil.rmtree(path) if path.is_dir() else path.unlink()
+    return Compiler(Project(installed_app, tmp_path / "cache")).write({"package.json": {}})
+
+
+@pytest.fixture
+def requests(monkeypatch):
+    """The requests that reach Node."""
+    sent, run = [], POOL.run
+
+    def spy(task, *rest):
+        sent.append(json.loads(task.message[8 : 8 + int.from_bytes(task.message[:4])]))
+        run(task, *rest)
+
+    monkeypatch.setattr(POOL, "run", spy)
+    return sent
+
+
+def config(*plugins, **more):
+    return {"babel.config.json": {"presets": [PRESET], "plugins": plugins, **more}}
+
+
+def words(app, *names, **options):
+    """What each file's "WORD" became."""
+    results = app.write(dict.fromkeys(names, "log('WORD')")).results(*names, **options)
+    for result in results.values():
+        assert not isinstance(result, BuildError), result
+    return [results[name].code.split("`")[1] for name in names]
+
+
+def test_known_plugins_run_only_where_they_are_needed(app, requests):
+    app.write(
+        config(
+            ["module-resolver", {"root": ["./src"], "alias": {"@": "./src"}}],
+            "module:react-native-dotenv",
+            ["@babel/plugin-proposal-decorators", {"version": "legacy"}],
+            "@babel/plugin-transform-export-namespace-from",
+            ["transform-remove-console", {"exclude": ["error"]}],
+            "react-native-worklets/plugin",
+        )
+        | {
+            ".env": "API=one",
+            "a.js": """
+                import '@/env.ts'; import 'decorated.ts'; import './src/inline.js';
+                import './src/worklet.ts';
+                console.log(log('removed')); console.warn.call(console, 1);
+                globalThis.console ??= {};
+                console.error = () => 'kept';
+                log(console.info(), console.error(), [1].map(console.log));
+            """,
+            "src/env.ts": "import {API} from '@env'; log(API as string, process.env.API)",
+            "src/decorated.ts": """
+                const twice = (_: any, __: string, d: any) => ({initializer: () => d.initializer() * 2});
+                class A {
+                  @twice n = 2;
+                }
+                log(new A().n);
+            """,
+            "src/inline.js": "const d = () => {}; class B { @d m() { return 1 } } log(new B().m())",
+            "src/worklet.ts": """
+                const n: number = 1;
+                function w(a: number) { 'worklet'; return a + n }
+                log(w(1), (w as any).__closure);
+            """,
+        }
+    )
+    lines = app.run("a.js")
+    assert lines == ['"one" "one"', "4", "1", '2 {"n":1}', ' "kept" [null]']
+    through_babel = {r["file"].rpartition("/")[2] for r in requests if "babel" in r}
+    assert through_babel == {"env.ts", "decorated.ts", "inline.js", "worklet.ts"}
+    assert app.job.warnings == []
+
+    app.write({"src/inline.js": "log(1)"}).run("a.js")
+    requests.clear()
+    assert app.run("a.js") == lines
+    assert requests == []
+
+    app.write({"src/inline.js": "log(2)"}).run("a.js")
+    assert [(r["operation"], "project" in r) for r in requests] == [("compile", False)]
+
+    assert app.write({".env": "API=two"}).run("a.js")[0] == '"two" "two"'
+    assert app.write({".env.production": "API=new"}).run("a.js")[0] == '"new" "new"'
+    assert app.run("a.js", env={"API": "set"})[0] == '"set" "set"'
+
+
+def test_an_unknown_plugin_runs_everywhere_and_says_so(app):
+    app.write(config("./plugin.js") | {"plugin.js": "module.exports = " + PLUGIN % "1"})
+    assert words(app, "a.js", "src/b.ts") == ["1", "1"]
+    [warning] = app.job.warnings
+    assert "every file" in warning and "./plugin.js" in warning
+
+
+@pytest.mark.parametrize(
+    ("word", "before", "after"),
+    [
+        ("require('./w')", {"w.json": '"1"'}, {"w.json": '"2"'}),
+        ("require('./w')", {"w.json": '"1"'}, {"w.js": "module.exports = 2"}),
+        ("require('fs').readFileSync('w')", {"w": "1"}, {"w": "2"}),
+        ("globalThis.w ??= require('fs').readFileSync('w')", {"w": "1"}, {"w": "2"}),
+        ("require('fs').existsSync('w') ? 2 : 1", {}, {"w": ""}),
+        ("require('fs').readdirSync('w').length", {"w/a": ""}, {"w/b": ""}),
+        ("1", {}, {"plugin.js": "module.exports = " + PLUGIN % "2"}),
+    ],
+)
+def test_what_a_plugin_reads_is_an_input(app, word, before, after):
+    files = {"plugin.js": "module.exports = " + PLUGIN % word}
+    app.write({".babelrc": {"plugins": ["./plugin.js"]}} | files | before)
+    assert words(app, "a.js", "b.js", jobs=1) == ["1", "1"]
+    observations = app.job.files.observations()
+    assert words(app, "a.js", "b.js") == ["1", "1"] and app.transformed == 0
+    assert Disk(str(app.project.root)).confirm(observations)
+    app.write(after)
+    assert not Disk(str(app.project.root)).confirm(observations)
+    assert words(app, "b.js", "a.js") == ["2", "2"]
+
+
+def test_what_an_es_module_imports_is_an_input(app):
+    source = "import w from './lib/w.mjs'; export default {plugins: [%s]}" % (PLUGIN % "w")
+    files = {"lib/w.mjs": "export {default} from './v.mjs'", "lib/v.mjs": "export default 1"}
+    assert words(app.write({"babel.config.mjs": source} | files), "a.js") == ["1"]
+    assert words(app.write({"lib/v.mjs": "export default 2"}), "a.js") == ["2"]
+    assert words(app.write({"babel.config.mjs": "export default {}"}), "a.js") == ["WORD"]
+
+
+def test_caller_env_overrides_and_babelrc(app, monkeypatch):
+    monkeypatch.setenv("SECRET", "leaked")
+    word = "[api.caller(c => c.name + c.platform), api.env(), process.env.A, process.env.SECRET]"
+    app.write(
+        {
+            "babel.config.js": f"""
+                module.exports = api => {{
+                  console.log('noise'); process.stdout.write('{{');
+                  const word = {word};
+                  return {{overrides: [{{test: /special/, plugins: [{PLUGIN % "word"}]}}]}};
+                }}
+            """,
+            "own/.babelrc.js": f"module.exports = {{env: {{development: {{plugins: [{PLUGIN % 7}]}}}}}}",
+        }
+    )
+    names = "special.js", "plain.js", "own/deep/a.js"
+    assert words(app, *names, env={"A": "a"}) == ["metroios,production,a,", "WORD", "WORD"]
+    found = words(app, *names, platform="android", mode="development")
+    assert found == ["metroandroid,development,,", "WORD", "7"]
+
+
+def test_a_config_in_package_json_or_in_one_folder(app):
+    app.write({"p.js": "module.exports = " + PLUGIN % "1", "in/.babelrc": {"plugins": ["../p.js"]}})
+    assert words(app, "a.js", "in/a.js") == ["WORD", "1"]
+    assert words(app.write({"package.json": {"babel": {"plugins": ["./p.js"]}}}), "a.js") == ["1"]
+
+
+def test_output_with_an_absolute_path_belongs_to_its_checkout(app):
+    app.write(config("react-native-worklets/plugin") | {"a.js": "log(() => { 'worklet' })"})
+    for mode, tied in [("production", False), ("development", True), ("development", True)]:
+        code = app.results("a.js", mode=mode)["a.js"].code
+        assert (str(app.project.root) in code) is tied
+        assert any(kind == LOCATION for kind, *_ in app.job.files.observations()) is tied
+
+
+def test_transformer_babel(app):
+    files = {
+        "a.ts": "import {B} from './b.js';\nclass A extends B { y: number = 2 }\nlog(new A())",
+        "b.js": "// @flow\nexport class B { x: number = 1 }",
+    }
+    assert app.write(files).run("a.ts", transformer="babel") == ['{"x":1,"y":2}']
+    found = app.results("a.ts", transformer="babel")["a.ts"].dependencies
+    kinds = {d.specifier: d.kind for d in found}
+    assert (kinds["./b.js"], kinds["@babel/runtime/helpers/inherits"]) == ("import", "require")
+    assert [d[3:] for d in found if d.specifier == "./b.js"] == [(1, 17, ("B",))]
+    assert app.error("let a;\nlet b = (;", transformer="babel").startswith("a.js:2:10: ")
+
+
+def test_codegen(app):
+    spec = """
+        import type {ViewProps} from 'react-native';
+        import {codegenNativeComponent} from 'react-native';
+        interface Props extends ViewProps { title?: %s }
+        export default codegenNativeComponent<Props>('Banner');
+    """
+    compiled = app.compile(spec % "string", "BannerNativeComponent.ts")
+    assert "uiViewClassName:`Banner`,validAttributes:{title:!0}" in compiled.code
+    assert compiled.registers_views
+    assert "@react-native/codegen: " in app.error(spec % "symbol", "BannerNativeComponent.ts")
+
+
+def test_a_broken_config_or_plugin_is_named_and_can_be_mended(app):
+    app.write({"a.js": "", "babel.config.js": "module.exports = {plugins: ['./plugin.js']}"})
+    with pytest.raises(
+        BuildError, match=r"^babel.config.js: cannot load the Babel config\n.*plugin"
+    ):
+        app.results("a.js")
+    app.write({"plugin.js": "module.exports = " + PLUGIN % "process.exit(3)"})
+    results = app.write({"a.js": "log('WORD')", "b.js": "log(1)"}).results("a.js", "b.js", jobs=1)
+    assert str(results["a.js"]).startswith("a.js: Node stopped with exit code 3")
+    assert "log(1)" in results["b.js"].code
+    app.write({"plugin.js": "module.exports = " + PLUGIN % "missing"})
+    assert app.error("log('WORD')") == "a.js: Babel: missing is not defined"
+
+
+def test_a_config_without_babel_installed(compiler):
+    with pytest.raises(BuildError, match="@babel/core is needed and is not installed"):
+        compiler.write({".babelrc": {}}).compile("")

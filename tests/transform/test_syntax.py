@@ -1,0 +1,137 @@
+"""Compiled code does on Hermes and in Node what the source means."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+
+from support.npm import packages
+from support.project import node
+
+SYNTAX = Path(__file__).with_name("fixtures") / "syntax.js"
+LOG = "globalThis.log = (...v) => console.log(v.map(x => JSON.stringify(x)).join(' '));"
+
+
+@pytest.mark.parametrize("name", ["a.js", "a.ts"])
+@pytest.mark.parametrize(
+    "options", [{}, {"minify": False, "mode": "development"}, {"platform": "node"}], ids=str
+)
+def test_modern_syntax_behaves_as_node_runs_it(compiler, name, options):
+    expected = node("-e", LOG + SYNTAX.read_text()).splitlines()
+    assert compiler.write({name: SYNTAX.read_bytes()}).run(name, **options) == expected
+
+
+def test_typescript(compiler):
+    compiler.write(
+        {
+            "a.ts": """
+                import Unused, {type Shape} from './missing';
+                import type {Other} from './missing';
+                import old from './old.ts';
+                import {Colour, Space} from './b.ts';
+                abstract class A<T> { declare x: T; y!: number; constructor(private z: T) {} }
+                class B extends A<number> {}
+                const cast = <number>(1 as unknown) satisfies number;
+                log(new B(2), cast, Colour.Red, Colour[1], Space.inner, old);
+            """,
+            "b.ts": "export enum Colour {Red, Green}\nexport namespace Space {export const inner = 1}",
+            "old.ts": "import b = require('./b.ts');\nexport = b.Colour.Green",
+        }
+    )
+    assert compiler.run("a.ts") == ['{"z":2} 1 0 "Green" 1 1']
+
+
+def test_flow(compiler):
+    runtime = "node_modules/flow-enums-runtime"
+    shutil.copytree(packages("transform") / "flow-enums-runtime", compiler.project.root / runtime)
+    compiler.write(
+        {
+            "a.js": """
+                /** @flow strict */
+                import Unused from './effect.js';
+                import {type T} from './missing';
+                import typeof U from './missing';
+                import Flag, {Size} from './enums.js';
+                import plain from './plain.js';
+                import unmarked from './unmarked.js';
+                enum Mode {On, Off}
+                component Title(text: string) { return text; }
+                const id = <V>(value: V): V => value;
+                log(Mode.cast('On'), Mode.isValid('x'), Size.getName(-2), [...Size.members()]);
+                log(Flag.Yes, Title({text: 'hi'}), id<number>(1) as number, plain, unmarked);
+            """,
+            "enums.js": """
+                // @flow
+                export enum Size {Small = 1, Odd = -2}
+                export default enum Flag {Yes = true}
+            """,
+            "effect.js": "log('effect')",
+            "plain.js": "var a = 1, b = 2, c = 0; module.exports = a<b>(c);",
+            "unmarked.js": "export type A = 1; const n: number = 4; module.exports = n;",
+        }
+    )
+    assert compiler.run("a.js") == ['"effect"', '"On" false "Odd" [1,-2]', 'true "hi" 1 true 4']
+
+
+@pytest.mark.parametrize("mode", ["production", "development"])
+def test_jsx(compiler, mode):
+    compiler.write(
+        {
+            "node_modules/react/jsx-runtime.js": """
+                exports.jsx = exports.jsxs = (type, props, key) => [type, props, key];
+                exports.Fragment = 'Fragment';
+            """,
+            "a.tsx": "import './b.js';\nimport './c.js';\nlog(<><a key='k' {...{}} b />&amp;</>)",
+            "b.js": "/** @jsxRuntime classic */\n/** @jsx h */\nconst h = t => t;\nlog(<i />)",
+            "c.js": "module.exports = log(<u />)",
+        }
+    )
+    lines = compiler.run("a.tsx", mode=mode)
+    assert lines == [
+        '"i"',
+        '["u",{},null]',
+        '["Fragment",{"children":[["a",{"b":true},"k"],"&"]},null]',
+    ]
+    assert str(compiler.project.root) not in compiler.program("a.tsx", mode=mode).read_text()
+
+
+def test_a_script_sees_global_and_needs_no_helper(compiler):
+    source = "// @flow\nexport type T = 1;\nclass A {}\nglobal.made = new A() instanceof A"
+    script = compiler.compile(source, kind="script")
+    assert script.dependencies == ()
+    assert node("-p", f"{script.code}made") == "true\n"
+
+
+def test_json(compiler):
+    data = '\ufeff{"__proto__": {"a": 1}, "b" : "x \u2028é😀\\"", "2": [1e400, -0, 1.10]}\r\n'
+    source = "const v = require('./v.json'); log(Object.keys(v), v.a, escape(v.b), String(v[2]))"
+    compiler.write({"v.json": data.encode(), "a.js": source})
+    expected = '["2","__proto__","b"]  "x%20%u2028%E9%uD83D%uDE00%22" "Infinity,0,1.1"'
+    assert compiler.run("a.js") == [expected]
+
+
+def test_node_keeps_what_commonjs_allows(compiler):
+    compiler.write(
+        {
+            "a.js": """
+                sloppy = 010;
+                with ({w: 1}) log(w, sloppy, this === exports, typeof arguments[1]);
+                log(__filename, __dirname, typeof require, require.resolve('./b.js'));
+                const name = ['b', 'js'].join('.');
+                log(require(name).url, require('./b.js').strict, typeof process.env.NODE_ENV);
+                import(name).then(b => log(b.strict));
+                if (name) return;
+                log('unreachable');
+            """,
+            "b.js": """
+                export const url = import.meta.url;
+                export const strict = (function () { return !this })();
+            """,
+        }
+    )
+    assert compiler.run("a.js", platform="node", inline_requires=False) == [
+        '1 8 true "function"',
+        '"/app/a.js" "/app" "function" "resolved b.js"',
+        '"file:///app/b.js" true "undefined"',
+        "true",
+    ]
