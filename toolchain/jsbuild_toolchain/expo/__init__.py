@@ -1,0 +1,1 @@
+"""What Expo's command line, Metro config and Babel preset add to a native bundle."""
