@@ -1,1 +1,2 @@
 name: jsbuild
+rules: [examples/custom-rule/translations.py]

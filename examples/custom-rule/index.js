@@ -1,0 +1,4 @@
+import {printLog} from '../hello/utils';
+import strings from './strings.json';
+
+printLog(strings.fr.greeting);

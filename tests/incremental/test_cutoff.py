@@ -1,0 +1,42 @@
+import os
+import shutil
+import time
+
+from support.apps import HELLO, IOS
+from support.project import Project
+
+
+def test_a_business_bundle_is_rebuilt_only_for_what_it_uses_of_its_base(project):
+    def after(files):
+        return [*project.write(files).statuses(IOS[1]).values()]
+
+    assert after({**HELLO, "app/index.js": "import './utils'; import './own';", "app/own.js": ""})
+    assert after({"app/utils.js": "export function printLog() {}"}) == ["built", "cached"]
+    added = {"app/base.js": "import './utils'; import './new';", "app/new.js": "export {};"}
+    assert after(added) == ["built", "cached"]
+    assert after({"app/unrelated.js": ""}) == ["cached", "cached"]
+    assert after({"app/base.js": "import './utils'; import './own';"}) == ["built", "built"]
+    assert after({"app/base.js": added["app/base.js"]}) == ["cached", "cached"]
+
+
+def test_two_checkouts_give_identical_bytes_and_share_a_cache(project, tmp_path):
+    project.write(HELLO).build("//...")
+    other = Project(tmp_path / "some" / "other place", tmp_path / "other cache")
+    shutil.copytree(project.root, other.root, ignore=shutil.ignore_patterns("jsbuild-out"))
+    other.build("//...")
+    assert other.outputs() == project.outputs()
+    shared = Project(shutil.move(other.root, tmp_path / "moved"), project.cache)
+    assert set(shared.statuses("//...").values()) == {"cached"}
+
+
+def test_changes_are_seen_once_stamps_are_trusted(project):
+    project.write(HELLO).build(IOS[1])
+    time.sleep(2.1)
+    project.build(IOS[1])
+    project.build(*IOS)
+    path = project.root / "app/index.js"
+    before = path.stat()
+    path.write_text(path.read_text().replace("hello", "jello"))
+    os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
+    project.write({"app/utils.ios.js": "export const printLog = console.log;"}).build(IOS[1])
+    assert project.execute(*IOS) == "jello world\n"

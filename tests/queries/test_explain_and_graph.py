@@ -1,0 +1,31 @@
+from support.apps import BUILD, HELLO, IOS
+
+
+def test_explain_names_the_file_or_setting_before_and_after_the_build(project):
+    def explained():
+        return project.run("explain", IOS[1]).stdout.partition(IOS[1])[2]
+
+    project.write(HELLO)
+    assert "has not been built" in explained()
+    project.build(IOS[1])
+    assert "is up to date" in explained()
+
+    project.write({"app/index.js": "import './utils';", "app/BUILD.yaml": BUILD + "    minify: no"})
+    changes = ["setting compile.minify changed from true to false", "app/index.js changed"]
+    assert all(change in explained().partition("out of date")[2] for change in changes)
+    project.build(IOS[1])
+    assert all(change in explained().partition("is up to date")[0] for change in changes)
+
+    project.write({"app/utils.ios.js": ""})
+    assert "app/utils.ios.js was added" in explained()
+
+
+def test_graph_draws_dot_and_mermaid(project):
+    project.write(HELLO)
+    assert f'"{IOS[1]}" -> "{IOS[0]}";' in project.run("graph", IOS[1]).stdout
+    assert project.run("graph", IOS[1], "--format", "mermaid").stdout.splitlines() == [
+        "flowchart TD",
+        f'  t0["{IOS[0]}"]',
+        f'  t1["{IOS[1]}"]',
+        "  t1 --> t0",
+    ]
