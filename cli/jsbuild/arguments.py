@@ -63,7 +63,7 @@ def load_graph(options: argparse.Namespace) -> TargetGraph:
     return TargetGraph(Workspace(Disk(workspace_root()), CATALOG, cache, options.config))
 
 
-def make_builder(options: argparse.Namespace, listener: Listener) -> Builder:
+def make_builder(options: argparse.Namespace, listener: Listener, root: str = "") -> Builder:
     affinity = getattr(os, "sched_getaffinity", None)
     cores = len(affinity(0)) if affinity else os.cpu_count() or 1
     chosen = BuildOptions(
@@ -73,4 +73,5 @@ def make_builder(options: argparse.Namespace, listener: Listener) -> Builder:
         remote_url=options.remote_cache,
         remote_upload=options.remote_upload,
     )
-    return Builder(workspace_root(), CATALOG, CacheLayout(options.cache_dir), chosen, listener)
+    cache = CacheLayout(options.cache_dir)
+    return Builder(root or workspace_root(), CATALOG, cache, chosen, listener)

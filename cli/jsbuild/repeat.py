@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from jsbuild import colour
 from jsbuild_engine.places import CacheLayout, find_root
 from jsbuild_engine.snapshot import Snapshot
 
@@ -19,5 +20,5 @@ def snapshot_of(arguments: list[str]) -> Snapshot | None:
         name, equals, value = argument.partition("=")
         if name == "--cache-dir":
             chosen = value if equals else following
-    command = ascii((folder, arguments, os.environ.get("JSBUILD_SANDBOX")))
+    command = ascii((folder, arguments, os.environ.get("JSBUILD_SANDBOX"), colour.is_wanted()))
     return Snapshot(root, CacheLayout(chosen), command)

@@ -41,6 +41,8 @@ class Publisher:
         folder = os.path.join(workspace.output_folder, package, name)
         outputs = {f"{folder}/{path}": blob for path, blob in sorted(files.items())}
         if not self._enabled:
+            for blob in files.values():
+                self._store.verified_path(blob)  # A damaged one starts the build again.
             return outputs
         key = sha256(ascii(("published", workspace.root, folder)).encode())
         known: Observations = workspace.state.get(key) or {}

@@ -40,6 +40,9 @@ def declare_bundle(
         singletons=settings.singletons,
         bases=tuple(tuple(base.info.interfaces) for base in bases),
         tree_shake=tree_shake,
+        metro_config=settings.metro_config or "",
+        states_inline_requires=settings.inline_requires is not None,
+        expo_env=_expo_env(context, settings.project or ""),
     )
     # Interfaces, not bundles: editing a base module's body must not rebuild us.
     tables = {label: table for base in bases for label, table in base.info.interfaces.items()}
@@ -76,6 +79,14 @@ def _declare_size_limit(context: RuleContext, bundle: Action, max_size: object) 
         inputs={"bundle": code, MANIFEST: bundle.output(MANIFEST)},
         tool=node_tool,  # Only so that it runs in the process that has just bundled.
     )
+
+
+def _expo_env(context: RuleContext, project: str) -> tuple[tuple[str, str], ...]:
+    parts = project.split("/")
+    folders = ["/".join(parts[:depth]) for depth in range(len(parts) + 1)]
+    if not any(context.exists(f"{folder}/node_modules/expo") for folder in folders):
+        return ()
+    return tuple(context.environment(["EXPO_PUBLIC_*", "EXPO_NO_DOTENV"]).items())
 
 
 def _compile_options(platform: Platform, settings: Settings) -> CompileOptions:

@@ -24,6 +24,7 @@ class Settings(NamedTuple):
     alias: Mapping[str, str] = {}
     singletons: tuple[str, ...] = ()
     project: str | None = None
+    metro_config: str | None = None  # Workspace-relative.
 
 
 class BaseInfo(NamedTuple):

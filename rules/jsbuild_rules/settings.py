@@ -17,7 +17,7 @@ _INHERITED = (*_MUST_AGREE, "minify", "hermes", "inline_requires", "transformer"
 _APP_CONFIGS = [
     f"{tool}.config.{extension}"
     for tool in ("metro", "babel")
-    for extension in ("js", "cjs", "mjs", "json", "ts", "cts")
+    for extension in ("js", "cjs", "mjs", "json", "ts", "cts", "mts")
 ]
 
 
@@ -53,6 +53,9 @@ class BundleAttributes:
     alias: Mapping[str, str] = attribute(
         "Imports to replace with a package, or a path from this folder or from `//`.", {}
     )
+    metro_config: str | None = attribute(
+        "The Metro config to honour, in place of the app's `metro.config.js`.", None
+    )
     deps: tuple[Dependency[object], ...] = attribute("Targets whose outputs it imports.", ())
 
 
@@ -84,6 +87,7 @@ def settle(
         alias=alias | dict(_alias(context, *pair) for pair in target.alias.items()),
         singletons=tuple(sorted({name for layer in layers for name in layer.singletons})),
         project=_project(context, layers),
+        metro_config=_metro_config(context, target, layers),
     )
 
 
@@ -93,6 +97,14 @@ def _alias(context: RuleContext, name: str, value: str) -> tuple[str, str]:
     if is_path or context.exists(context.path(value, "alias")):
         value = "//" + context.path(value, "alias")
     return name, value
+
+
+def _metro_config(
+    context: RuleContext, target: BundleAttributes, layers: Sequence[Settings]
+) -> str | None:
+    if target.metro_config is not None:
+        return context.source(target.metro_config, "metro_config").path
+    return next((layer.metro_config for layer in layers if layer.metro_config), None)
 
 
 def _project(context: RuleContext, layers: Sequence[Settings]) -> str:

@@ -100,7 +100,7 @@ def test_deleting_a_shadowing_file(repository):
         ("package-lock.json", npm_lock, ["//:shop"]),
         ("yarn.lock", yarn_lock, ["//:shop"]),
         ("pnpm-lock.yaml", pnpm_lock, ["//:shop"]),
-        ("bun.lock", str, ["//:shop", "//:wallet"]),
+        ("bun.lock", str, EVERY_BUNDLE),
     ],
 )
 def test_only_a_lockfile_changed(repository, name, lock, expected):

@@ -28,3 +28,6 @@ class BundleRequest(NamedTuple):
     # For each base that it must run on, the names of its layers' tables, topmost first.
     bases: tuple[tuple[str, ...], ...]
     tree_shake: bool
+    metro_config: str = ""  # Empty for the one that Metro would find.
+    states_inline_requires: bool = False  # Otherwise the Metro config may turn it off.
+    expo_env: tuple[tuple[str, str], ...] = ()  # The variables that an Expo app sees unasked.
