@@ -85,7 +85,7 @@ def test_known_plugins_run_only_where_they_are_needed(app, requests):
             """,
             "src/env.ts": "import {API} from '@env'; log(API as string, process.env.API)",
             "src/decorated.ts": """
-                const twice = (_: any, __: string, d: any) => ({initializer: () => d.initializer() * 2});
+                const twice = (_, __, d: any) => ({initializer: () => d.initializer() * 2});
                 class A {
                   @twice n = 2;
                 }
@@ -169,7 +169,7 @@ def test_caller_env_overrides_and_babelrc(app, monkeypatch):
                   return {{overrides: [{{test: /special/, plugins: [{PLUGIN % "word"}]}}]}};
                 }}
             """,
-            "own/.babelrc.js": f"module.exports = {{env: {{development: {{plugins: [{PLUGIN % 7}]}}}}}}",
+            "own/.babelrc.js": f"exports.env = {{development: {{plugins: [{PLUGIN % 7}]}}}}",
         }
     )
     names = "special.js", "plain.js", "own/deep/a.js"

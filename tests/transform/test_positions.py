@@ -21,7 +21,8 @@ code.split('\\n').forEach((text, row) => {
 });
 let last, name;
 map.eachMapping(m => { last = m; name = m.name ?? name });
-console.log(JSON.stringify([found, last.originalLine - 1, last.originalColumn, names.indexOf(name)]));
+const end = [last.originalLine - 1, last.originalColumn, names.indexOf(name)];
+console.log(JSON.stringify([found, ...end]));
 """
 BODY = """import {a, b} from './x'; mark1(a, b); mark2();
 class K { #p() {} m(longName) { this?.#p(); return mark3(longName, longName); } }

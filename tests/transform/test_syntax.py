@@ -34,7 +34,10 @@ def test_typescript(compiler):
                 const cast = <number>(1 as unknown) satisfies number;
                 log(new B(2), cast, Colour.Red, Colour[1], Space.inner, old);
             """,
-            "b.ts": "export enum Colour {Red, Green}\nexport namespace Space {export const inner = 1}",
+            "b.ts": """
+                export enum Colour {Red, Green}
+                export namespace Space { export const inner = 1 }
+            """,
             "old.ts": "import b = require('./b.ts');\nexport = b.Colour.Green",
         }
     )

@@ -53,3 +53,4 @@ class Compiled(NamedTuple):
     exports: tuple[str, ...] | None  # None when they cannot be known from the text.
     star_exports: tuple[int, ...]  # Indexes of the dependencies that `export *` names.
     registers_views: bool  # It registers a native view, which throws the second time.
+    joinable: str = ""  # Its ES module form, if it has one that was asked for. Only Node reads it.

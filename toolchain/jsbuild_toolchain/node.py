@@ -14,16 +14,15 @@ WORKER_FOLDER = os.path.join(os.path.dirname(os.path.abspath(__file__)), "worker
 # The versions whose `require` loads ES modules, as the pinned packages need.
 _WANTED = "Node 20.19, or 22.12 or later"
 _CURE = "install it from https://nodejs.org or with your version manager, and put it on PATH"
+# npm skips an optional package that it cannot download, and the binaries are optional.
+LOAD_BINARIES = "['@swc/core/binding.js','oxc-parser','oxc-minify','rolldown'].forEach(require)"
+# SWC ships compressed, and would unpack itself at every start in a sandbox that has no home.
+_SWC_ADDON = "node_modules/swc.node"
 
 
 def node_tool() -> ToolSetup:
     """Gives the paths "node" (the program) and "packages" (a node_modules folder)."""
-    home = toolchain_home()
-    node = _find_node(Records(f"{home}/node"))
-    with open(f"{WORKER_FOLDER}/package-lock.json", "rb") as file:
-        digest = sha256(file.read())[:24]
-    # A home folder may be shared by machines that need different binaries.
-    folder = f"{home}/{digest}/{os.uname().sysname}-{os.uname().machine}"
+    node, folder = find_node(), toolchain_folder()
     if not os.path.isdir(f"{folder}/node_modules"):
         _install(node, folder)
     programs = os.path.dirname(node)
@@ -33,6 +32,13 @@ def node_tool() -> ToolSetup:
         readable=(folder, programs, *([libraries] if os.path.isdir(libraries) else [])),
         search_path=(programs,),
     )
+
+
+def toolchain_folder() -> str:
+    with open(f"{WORKER_FOLDER}/package-lock.json", "rb") as file:
+        digest = sha256(file.read() + _SWC_ADDON.encode())[:24]
+    # A home folder may be shared by machines that need different binaries.
+    return f"{toolchain_home()}/{digest}/{os.uname().sysname}-{os.uname().machine}"
 
 
 def toolchain_home() -> str:
@@ -45,7 +51,8 @@ def _on_path(name: str) -> str | None:
     return next((c for c in candidates if os.path.isfile(c) and os.access(c, os.X_OK)), None)
 
 
-def _find_node(known: Records) -> str:
+def find_node() -> str:
+    known = Records(f"{toolchain_home()}/node")
     command = _on_path("node")
     if command is None:
         raise BuildError(f"cannot find `node` on PATH: jsbuild needs {_WANTED}\n  {_CURE}")
@@ -117,6 +124,7 @@ def _install(node: str, folder: str) -> None:
 
 
 def _run_npm(node: str, folder: str) -> None:
+    import glob
     import subprocess
 
     programs = os.path.dirname(node)
@@ -124,10 +132,9 @@ def _run_npm(node: str, folder: str) -> None:
     if npm is None:
         raise BuildError("cannot find `npm` on PATH: jsbuild installs its compilers with it, once")
     flags = ["--ignore-scripts", "--include=optional", "--no-audit", "--no-fund"]
-    # npm skips an optional package that it cannot download, and the binaries are optional.
-    binaries = "['@swc/core/binding.js','oxc-parser','oxc-minify','rolldown'].forEach(require)"
     environment = {**os.environ, "PATH": os.pathsep.join([programs, *os.get_exec_path()])}
-    for command in ([npm, "ci", "--prefix", folder, *flags], [node, "-e", binaries]):
+    environment["SWC_NATIVE_BINDING_CACHE"] = f"{folder}/unpacked"
+    for command in ([npm, "ci", "--prefix", folder, *flags], [node, "-e", LOAD_BINARIES]):
         result = subprocess.run(
             command, cwd=folder, env=environment, capture_output=True, stdin=subprocess.DEVNULL
         )
@@ -138,3 +145,6 @@ def _run_npm(node: str, folder: str) -> None:
                 + "".join(f"  {line}\n" for line in said)
                 + "  check the network and `npm config get registry`, then run `jsbuild fetch`"
             )
+    for unpacked in glob.glob("unpacked/**/*.node", root_dir=folder, recursive=True):
+        os.chmod(f"{folder}/{unpacked}", 0o755)
+        os.rename(f"{folder}/{unpacked}", f"{folder}/{_SWC_ADDON}")

@@ -15,3 +15,4 @@ class CompileOptions(NamedTuple):
     inline_requires: bool = True
     transformer: Literal["swc", "babel"] = "swc"
     define: tuple[tuple[str, str], ...] = ()  # A name, and the expression that replaces it.
+    joinable: bool = False  # Keep each file's ES module form too, for tree shaking.

@@ -57,9 +57,8 @@ class BabelConfigs:
             return folder
         if folder not in self._scopes:
             inside = folder.startswith(f"{self._project}/")
-            if not inside or "/node_modules/" in f"{folder[len(self._project) :]}/":
-                self._scopes[folder] = None
-            elif self._job.files.lookup(f"{folder}/package.json"):
+            installed = "/node_modules/" in f"{folder[len(self._project) :]}/"
+            if not inside or installed or self._job.files.lookup(f"{folder}/package.json"):
                 self._scopes[folder] = None
             elif self._config_names(folder, _FOLDER_CONFIGS):
                 self._scopes[folder] = folder

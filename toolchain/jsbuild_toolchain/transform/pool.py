@@ -45,7 +45,7 @@ class Task:
         self.key = key
         self.message = len(request).to_bytes(4) + len(source).to_bytes(4) + request + source
         self.context = context
-        self.waiters: list[Callable[[Task], None]] = []
+        self.waiters: list[Callable[[Task], object]] = []
         self.reply: Reply | None = None
         self.step: Step | None = None
         self.worker: Worker | None = None
@@ -157,13 +157,13 @@ class Pool:
         with self.lock:
             if not self._workers:
                 task = Task("", json.dumps(request).encode(), b"export let a", None)
-                self.run(task, lambda done: self.forget(done), tool, self._size)
+                self.run(task, self.forget, tool, self._size)
 
     def has(self, key: str) -> bool:
         return key in self._tasks
 
     def run(
-        self, task: Task, waiter: Callable[[Task], None], tool: Mapping[str, str], jobs: int
+        self, task: Task, waiter: Callable[[Task], object], tool: Mapping[str, str], jobs: int
     ) -> None:
         """Calls `waiter`, on any thread, with this task or a running one that has its key."""
         with self.lock:

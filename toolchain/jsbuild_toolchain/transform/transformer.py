@@ -96,7 +96,7 @@ class Transformer:
             value = yield from self._call(request, path, source, on_disk, run)
         if isinstance(value, dict):
             raise self._failure(shown, source, value)
-        code, map, dependencies, exports, stars, registers_views, computed_require = value
+        code, map, dependencies, exports, stars, registers_views, computed_require, joinable = value
         if computed_require and not self._is_installed(path):
             message = "require() needs one string that is known at build time"
             cure = "to choose among a folder's files, use require.context"
@@ -105,7 +105,7 @@ class Transformer:
         if plan and not run:
             for plugin in plan.resolvers:
                 needs = yield from self._renamed(needs, path, plugin, plan.resolves_relative)
-        return Compiled(code, ModuleMap(*map), needs, exports, stars, registers_views)
+        return Compiled(code, ModuleMap(*map), needs, exports, stars, registers_views, joinable)
 
     def _call(
         self, request: str, path: str, source: bytes, on_disk: bool, run: BabelRun | None
@@ -176,6 +176,7 @@ class Transformer:
                     "firstParty": first_party,
                     "minify": options.minify,
                     "inlineRequires": options.inline_requires,
+                    "joinable": options.joinable,
                     "platform": options.platform if platform else None,
                     "define": {d.name: d.expression for d in used},
                     "keepConsole": console,
@@ -203,4 +204,5 @@ def _keep(reply: Reply) -> tuple[Any, ...]:
         tuple(i for i, d in enumerate(dependencies) if d[1] == "import" and d[0] in starred),
         reply["registersViews"],
         reply["computedRequire"],
+        reply["joinable"],
     )

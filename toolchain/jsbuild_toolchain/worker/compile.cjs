@@ -8,6 +8,7 @@ const { Linkage } = require("./imports.cjs");
 const { checkDeclarations, lower, sharesHelpers } = require("./lower.cjs");
 const { rewriteRequires } = require("./requires.cjs");
 const { Rewrite } = require("./rewrite.cjs");
+const { joinable } = require("./rolldown/joinable.cjs");
 const { memberName, parse } = require("./scope.cjs");
 const { Lines, SourceError } = require("./text.cjs");
 
@@ -70,8 +71,12 @@ async function compile(request, bytes) {
     const { free, notable } = file.scopes;
     const exportsKnown = linkage.hasExports && !free.has("exports") && !free.has("module");
     const starred = [...linkage.sources.values()].filter(({ star }) => star);
+    const emitted = emit(file, linkage.isModule, toSource, sourceLines);
     return {
-      ...emit(file, linkage.isModule, toSource, sourceLines),
+      ...emitted,
+      joinable: request.joinable
+        ? joinable(file, linkage, emitted.dependencies, toSource, sourceLines)
+        : "",
       exports: exportsKnown ? [...linkage.exported.keys()].sort() : null,
       starExports: starred.map(({ specifier }) => specifier),
       registersViews: notable.some((node) => registersView(node, linkage)),

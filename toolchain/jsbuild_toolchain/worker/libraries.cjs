@@ -1,11 +1,14 @@
 // The pinned npm packages. Each is loaded on first use: a small edit pays only for what it needs.
 "use strict";
 
+const { existsSync } = require("node:fs");
 const { createRequire } = require("node:module");
 
 /** The node_modules folder that jsbuild installed. */
 const packages = process.argv[2];
 const load = createRequire(`${packages}/`);
+/** Left by the install, on systems for which SWC ships compressed. */
+const unpackedSwc = `${packages}/swc.node`;
 
 /**
  * @param {string} name
@@ -19,7 +22,7 @@ function lazy(name) {
 
 module.exports = {
   packages,
-  swc: lazy("@swc/core/binding.js"),
+  swc: lazy(existsSync(unpackedSwc) ? unpackedSwc : "@swc/core/binding.js"),
   parser: lazy("oxc-parser"),
   minifier: lazy("oxc-minify"),
   codec: lazy("@jridgewell/sourcemap-codec"),

@@ -17,6 +17,9 @@ const OPERATIONS = {
   expression: checkExpression,
   config: (request) => require("./babel.cjs").describeConfig(request),
   rename: (request) => require("./babel.cjs").renameSpecifiers(request),
+  join: (request, source) => require("./rolldown/join.cjs").join(request, source),
+  library: (request, source) => require("./rolldown/library.cjs").library(request, source),
+  declarations: (request) => require("./rolldown/declarations.cjs").declarations(request),
 };
 
 /** @param {number} length */

@@ -193,4 +193,4 @@ function enter(project, env) {
   startRecording();
 }
 
-module.exports = { enter, packageLoader, record, takeReads };
+module.exports = { enter, packageLoader, record, recordResolution, takeReads };

@@ -17,12 +17,17 @@ const { SourceError } = require("./text.cjs");
  * @typedef {{parent: Scope | null, hoists: boolean, names: Map<string, Binding> | null}} Scope
  */
 
+const SOURCE_TYPES = ["module", "commonjs"];
+
 /** @param {string} code */
 function parse(code) {
   const options = { lang: "js", preserveParens: false, rawTransfer: true };
-  let result = parser().parseSync("", code, { ...options, sourceType: "commonjs" });
+  const isModule = /^(?:import|export)\b/m.test(code);
+  const [likely, other] = isModule ? SOURCE_TYPES : SOURCE_TYPES.toReversed();
+  let result = parser().parseSync("", code, { ...options, sourceType: likely });
   if (result.errors.length > 0) {
-    result = parser().parseSync("", code, { ...options, sourceType: "module" });
+    const second = parser().parseSync("", code, { ...options, sourceType: other });
+    if (second.errors.length === 0) result = second;
   }
   const [error] = result.errors;
   if (error) throw new SourceError(error.message, error.labels[0]?.start);

@@ -37,6 +37,8 @@ export interface CompileRequest extends ConfigRequest {
   firstParty: boolean;
   minify: boolean;
   inlineRequires: boolean;
+  /** Also gives the file as an ES module, for tree shaking. */
+  joinable?: boolean;
   /** The value of `Platform.OS`, for a file that may use it. */
   platform?: string;
   /** Dotted names, and the expressions that replace them. */
