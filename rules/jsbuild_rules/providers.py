@@ -24,6 +24,7 @@ class Settings(NamedTuple):
     alias: Mapping[str, str] = {}
     singletons: tuple[str, ...] = ()
     project: str | None = None
+    hermes_flags: tuple[str, ...] | None = None
     metro_config: str | None = None  # Workspace-relative.
 
 
@@ -41,10 +42,3 @@ class BundleInfo(NamedTuple):
 
     platform: Platform
     load_order: tuple[Label, ...]
-
-
-class FilesInfo(NamedTuple):
-    """A genrule or a js_library."""
-
-    generated: Mapping[str, Artifact]  # By the workspace-relative paths at which they appear.
-    sources: tuple[str, ...] = ()  # Workspace-relative.

@@ -3,64 +3,91 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import Any
 
 from jsbuild_engine.job import Job
-from jsbuild_engine.table import Table
 from jsbuild_toolchain.graph import ModuleId, Provided
+from jsbuild_toolchain.ids import path_id
+from jsbuild_toolchain.release.installed import Installed
+from jsbuild_toolchain.release.interface import Base, PackageCopy
+from jsbuild_toolchain.release.versions import series
 from jsbuild_toolchain.request import BundleRequest
 from jsbuild_toolchain.resolve import Package
 
 
-class PackageCopy(NamedTuple):
-    """One installed copy of an npm package in a base."""
-
-    prefix: str  # Its modules' names start with this.
-    version: str
-    folder: str  # Where it was installed, from the workspace.
-
-
-def interface(ids: Mapping[str, ModuleId], copies: Mapping[Package, PackageCopy]) -> dict[str, Any]:
-    """The table that `Bases` reads. It holds nothing that an edit to a module's body changes."""
+def interface(ids: Mapping[str, ModuleId], copies: Mapping[Package, Any]) -> dict[str, Any]:
     table: dict[str, Any] = {f"module:{name}": module_id for name, module_id in ids.items()}
+    table["about"] = False, "jsbuild", "", None, "", False, None
     for package, copy in copies.items():
         table.setdefault(f"package:{package.name}", []).append(copy)
     return table
 
 
+def bases_of(job: Job, request: BundleRequest) -> list[Base]:
+    return [Base(layers[0], [job.tables[name] for name in layers]) for layers in request.bases]
+
+
 class Bases:
+    """All the bases that a bundle must run on."""
+
     def __init__(self, job: Job, request: BundleRequest) -> None:
+        self.each = bases_of(job, request)
+        self.installed = Installed(job.files, request)
         self._files = job.files
-        self._bases = [[job.tables[name] for name in layers] for layers in request.bases]
+        self._matches: dict[Package, list[PackageCopy | None]] = {}
 
     def has_package(self, name: str) -> bool:
-        return bool(self._bases) and all(_copies(layers, name) for layers in self._bases)
+        return bool(self.each) and all(base.copies(name) for base in self.each)
 
     def copies(self, name: str) -> list[PackageCopy]:
-        return [copy for layers in self._bases for copy in _copies(layers, name)]
+        return [copy for base in self.each for copy in base.copies(name)]
 
-    def copy_of(self, package: Package) -> PackageCopy | None:
-        """The bases' copy that an installed package is, if any."""
-        folder = self._files.relative(package.folder)
-        return next((copy for copy in self.copies(package.name) if copy.folder == folder), None)
+    def copies_of(self, package: Package) -> list[PackageCopy | None]:
+        """For each base, the copy that an installed package stands for."""
+        if package not in self._matches:
+            self._matches[package] = [self._match(package, base) for base in self.each]
+        return self._matches[package]
 
     def find(self, path: str, package: Package | None) -> Provided | None:
         """The module for a file, if every base has it."""
-        if package is None:
-            name = self._files.relative(path)
-        elif copy := self.copy_of(package):
-            name = copy.prefix + path[len(package.folder) :]
-        else:
+        found = []
+        for index, base in enumerate(self.each):
+            copy = self.copies_of(package)[index] if package else None
+            name = place = self._files.relative(path)
+            if package and copy:
+                inner = path[len(package.folder) :]
+                name, place = copy.key + inner, copy.folder + inner
+            module_id = base.id_of(name) if copy or not package else None
+            if module_id is None and base.has_only_ids:
+                module_id = base.id_of(path_id(place))
+            if module_id is None:
+                return None
+            found.append(Provided(module_id, name, path, package))
+        return found[0] if len({provided.id for provided in found}) == 1 else None
+
+    def _match(self, package: Package, base: Base) -> PackageCopy | None:
+        copies = base.copies(package.name)
+        if not copies:
             return None
-        ids = {_first(layers, f"module:{name}") for layers in self._bases}
-        return (
-            Provided(ids.pop(), name, path, package) if len(ids) == 1 and None not in ids else None
-        )
+        folder, wanted = self._files.relative(package.folder), series(package.version)
+        # A base that is known by its ids alone has folders with "_" for "/".
+        here = [copy for copy in copies if copy.folder in (folder, path_id(folder))]
+        if here and series(here[0].version) in (wanted, ""):
+            return here[0]
+        # After an upgrade, or in another repository, a base's copy is not where it was.
+        moved = [copy for copy in copies if not self._is_elsewhere(copy, package)]
+        for copy in moved:
+            if series(copy.version) in (wanted, ""):
+                return copy
+        if here or not moved:
+            return here[0] if here else None
+        # An incompatible version. It stands for the base's only if the app has none that does.
+        seen = self.installed.seen_by_app(package.name)
+        return None if seen and seen.folder != package.folder else moved[0]
 
-
-def _first(layers: list[Table], key: str) -> Any:
-    return next((value for table in layers if (value := table.get(key)) is not None), None)
-
-
-def _copies(layers: list[Table], name: str) -> list[PackageCopy]:
-    return [PackageCopy(*copy) for table in layers for copy in table.get(f"package:{name}") or []]
+    def _is_elsewhere(self, copy: PackageCopy, package: Package) -> bool:
+        """Whether a base's copy is still installed, and is not this package."""
+        there = self.installed.at(copy.folder)
+        if there is None or there.folder == package.folder:
+            return False
+        return series(copy.version) in (series(there.text("version")), "")

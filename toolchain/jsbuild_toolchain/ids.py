@@ -4,12 +4,18 @@ from __future__ import annotations
 
 import hashlib
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from typing import TYPE_CHECKING
 
 from jsbuild_engine.errors import BuildError
 from jsbuild_toolchain.graph import Absent, Graph, Module, ModuleId, Provided
-from jsbuild_toolchain.names import Names
 from jsbuild_toolchain.request import IdScheme
+from jsbuild_toolchain.resolve import Package
+
+if TYPE_CHECKING:
+    from jsbuild_toolchain.names import Names
+
+_Imports = Callable[[Module], Iterable[object]]
 
 
 def path_id(relative: str) -> str:
@@ -25,15 +31,21 @@ class Ids:
     def __init__(
         self, graph: Graph, names: Names, scheme: IdScheme, by_name: Callable[[Module], bool]
     ) -> None:
-        """Under `hash`, a module that is not `by_name` gets an id that covers its code too."""
         self._names = names
         self._scheme = scheme
-        self._ids: dict[Module, ModuleId] = {
-            module: self._named(module)
-            for module in graph.modules
-            if scheme == "path" or by_name(module)
-        }
-        for cycle in _cycles([module for module in graph.modules if module not in self._ids]):
+        self._ids: dict[Module, ModuleId] = {}
+        # For each module that is not `by_name`, a digest of its code and of all that it imports.
+        # A hash id covers it. A path id cannot, so the load guard is told.
+        self.versions: dict[Module, str] = {}
+        versioned = []
+        for module in graph.modules:
+            is_versioned = not by_name(module)
+            if is_versioned:
+                versioned.append(module)
+            if scheme == "path" or not is_versioned:
+                self._ids[module] = self._named(module)
+        imports_of = _as_whole_packages(versioned) if scheme == "path" else lambda m: m.imports
+        for cycle in _cycles(versioned, imports_of):
             self._hash_together(cycle)
         self._check(graph)
 
@@ -54,39 +66,48 @@ class Ids:
 
     def _hash_together(self, cycle: list[Module]) -> None:
         names = {module: self._names.of(module) for module in cycle}
+
+        def identity(used: Module | Provided | Absent | None) -> str:
+            if isinstance(used, Module) and used in names:
+                return names[used]
+            version = self.versions.get(used) if isinstance(used, Module) else None
+            return f"{self.of(used)}\0{version}"
+
         described = sorted(
-            (
-                name,
-                module.compiled.code,
-                [[names[used]] if used in names else self.of(used) for used in module.imports],
-            )
+            (name, module.compiled.code, [identity(used) for used in module.imports])
             for module, name in names.items()
         )
         digest = hashlib.sha256(json.dumps(described).encode()).hexdigest()
-        self._ids |= {module: hash_id(f"{name}\0{digest}") for module, name in names.items()}
+        for module, name in names.items():
+            self.versions[module] = digest
+            if self._scheme == "hash":
+                self._ids[module] = hash_id(f"{name}\0{digest}")
 
     def _check(self, graph: Graph) -> None:
-        owners = {
-            used.id: used.name
-            for module in graph.modules
-            for used in module.imports
-            if isinstance(used, Provided)
-        }
+        owners: dict[ModuleId, Module] = {}
         for module in graph.modules:
-            module_id = self._ids[module]
-            if module_id in owners:
-                raise collision(module_id, owners[module_id], module, graph)
-            owners[module_id] = module.relative
+            other = owners.setdefault(self._ids[module], module)
+            # Two installed copies may both stand for the base's. Their files are then one module.
+            if other is not module and self._names.of(other) != self._names.of(module):
+                message = collision(self._ids[module], module.relative, other.relative)
+                raise BuildError(message + graph.chain(module))
 
 
-def collision(module_id: ModuleId, other: str, module: Module, graph: Graph) -> BuildError:
-    return BuildError(
-        f"{module.relative} and {other} both get the module id {json.dumps(module_id)}. "
-        f"Rename one of them.{graph.chain(module)}"
-    )
+def collision(module_id: ModuleId, path: str, other: str) -> str:
+    return f"{path} and {other} both get the module id {json.dumps(module_id)}. Rename one of them."
 
 
-def _cycles(modules: list[Module]) -> Iterator[list[Module]]:
+def _as_whole_packages(modules: list[Module]) -> _Imports:
+    """Ties each package's modules into one cycle, so that one short version serves them all."""
+    members: dict[Package, list[Module]] = {}
+    for module in modules:
+        if module.package:
+            members.setdefault(module.package, []).append(module)
+    previous = {m: ring[at - 1] for ring in members.values() for at, m in enumerate(ring)}
+    return lambda module: (*module.imports, previous.get(module))
+
+
+def _cycles(modules: list[Module], imports_of: _Imports) -> Iterator[list[Module]]:
     """Tarjan's strongly connected components, each after those it imports, without recursion."""
     waiting = set(modules)
     order: dict[Module, int] = {}
@@ -98,7 +119,7 @@ def _cycles(modules: list[Module]) -> Iterator[list[Module]]:
         while entering or path:
             if entering:
                 order[entering] = lowest[entering] = len(order)
-                path.append((entering, iter(entering.imports), len(stack)))
+                path.append((entering, iter(imports_of(entering)), len(stack)))
                 stack.append(entering)
             module, imports, depth = path[-1]
             entering = None

@@ -6,6 +6,7 @@ A field may be added, with a default, within one format version. Any other chang
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Mapping
 from typing import Any, Literal, NamedTuple
 
@@ -27,6 +28,15 @@ class NamedImport(NamedTuple):
     column: int
 
 
+class Part(NamedTuple):
+    """A file that tree shaking has joined with others."""
+
+    name: str
+    path: str
+    size: int
+    package: str | None
+
+
 class ModuleEntry(NamedTuple):
     name: str  # Its path, or its package's key and the path within.
     path: str  # From the workspace.
@@ -38,6 +48,7 @@ class ModuleEntry(NamedTuple):
     exports: tuple[str, ...] | None = None  # None when they cannot be known, as for CommonJS.
     star_exports: tuple[ModuleId, ...] = ()
     imports: tuple[NamedImport, ...] = ()
+    parts: tuple[Part, ...] = ()
 
 
 class Need(NamedTuple):
@@ -118,12 +129,14 @@ def encode_manifest(manifest: Manifest) -> bytes:
 
 def _fields(record: Any) -> dict[str, Any]:
     fields: dict[str, Any] = record._asdict()
-    if fields.get("imports"):
-        fields["imports"] = [named._asdict() for named in record.imports]
+    if isinstance(record, ModuleEntry):
+        for name in ("imports", "parts"):
+            if records := fields.pop(name):
+                fields[name] = [inner._asdict() for inner in records]
     return fields
 
 
-def decode_manifest(data: bytes, where: str) -> Manifest:
+def decode_manifest(data: bytes, where: str, settings_only: bool = False) -> Manifest:
     """Raises a BuildError that starts with `where` for all but a whole manifest that we know."""
     from jsbuild_toolchain.release.typed_json import Mismatch, convert
 
@@ -145,6 +158,8 @@ def decode_manifest(data: bytes, where: str) -> Manifest:
             f"{where}: this manifest is from a newer jsbuild: its format version is {version}, "
             f"and this jsbuild reads version {FORMAT_VERSION}\n  Upgrade jsbuild."
         )
+    if settings_only:  # Far quicker.
+        document |= {"entries": [], "modules": [], "needs": []}
     try:
         manifest = convert(Manifest, document)
     except Mismatch as error:
@@ -159,10 +174,17 @@ def read_manifest(path: str) -> Manifest:
         return decode_manifest(file.read(), path)
 
 
+def prelude_mode(bundle: bytes) -> Mode | None:
+    """The mode that the first line of a base bundle sets."""
+    flag = re.search(rb"\b__DEV__\s*=\s*(true|false)", bundle[:1000])
+    return ("development" if flag[1] == b"true" else "production") if flag else None
+
+
 def _inconsistency(manifest: Manifest) -> str:
     keys = {None, *(package.key for package in manifest.packages)}
     listed: list[ModuleEntry | Need] = [*manifest.modules, *manifest.needs]
-    for module in listed:
+    parts = [part for whole in manifest.modules for part in whole.parts]
+    for module in (*listed, *parts):
         if module.package not in keys:
             return f"the package of {module.name} is not listed"
     ids = {module.id for module in listed}

@@ -112,13 +112,14 @@ function importAll(id) {
 
 load.importDefault = importDefault;
 load.importAll = importAll;
+load.getModules = () => modules;
 load.unpackModuleId = (/** @type {number} */ id) => ({segmentId: id >>> 16, localId: id & 0xffff});
 load.packModuleId = (/** @type {{segmentId: number, localId: number}} */ parts) =>
   (parts.segmentId << 16) + parts.localId;
 
 if (__DEV__) {
   // React Native's development tools expect these.
-  Object.assign(load, {getModules: () => modules, Systrace: {beginEvent() {}, endEvent() {}}});
+  Object.assign(load, {Systrace: {beginEvent() {}, endEvent() {}}});
   global.$RefreshReg$ ??= () => {};
   global.$RefreshSig$ ??= () => (/** @type {unknown} */ type) => type;
 }

@@ -1,0 +1,153 @@
+"""Makes a bundle's manifest from its graph."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TypeGuard
+
+from jsbuild_engine.job import Job
+from jsbuild_engine.observation import sha256
+from jsbuild_toolchain.bases import Bases
+from jsbuild_toolchain.graph import Graph, Module, Provided
+from jsbuild_toolchain.ids import Ids
+from jsbuild_toolchain.manifest import (
+    AssetEntry,
+    Inherited,
+    Manifest,
+    ModuleEntry,
+    ModuleId,
+    NamedImport,
+    Need,
+    PackageEntry,
+    Part,
+)
+from jsbuild_toolchain.names import Names
+from jsbuild_toolchain.release.singletons import Singletons
+from jsbuild_toolchain.request import BundleRequest
+from jsbuild_toolchain.resolve import Package
+
+_DIGEST_LENGTH = 16
+
+
+class Description:
+    """Gives a graph's modules their names and ids. The manifest lacks only sizes and outputs."""
+
+    def __init__(
+        self, job: Job, request: BundleRequest, bases: Bases, graph: Graph, walked: Graph
+    ) -> None:
+        self._files = job.files
+        self._bases = bases
+        self._graph = graph
+        self._singletons = Singletons(request, bases, walked.modules)
+        self._names = Names(walked.modules, bases, job.files)
+        is_business = request.role == "business"
+        by_name = self._singletons.covers if is_business else lambda _: True
+        self.ids = Ids(graph, self._names, request.module_ids, by_name)
+        provided = self._provided()
+        users: list[Module | Provided] = [*graph.modules, *provided]
+        users += [part for module in graph.modules for part in module.parts]
+        packages = list(dict.fromkeys(user.package for user in users if user.package))
+        required = _required_packages(walked) if bases.each else set()
+        options = request.compile
+        self.manifest = Manifest(
+            label=request.label,
+            role="business" if is_business else "layer" if bases.each else "base",
+            origin="jsbuild",
+            platform=options.platform,
+            mode=options.mode,
+            module_ids=request.module_ids,
+            settings=Inherited(
+                options.minify,
+                options.inline_requires,
+                options.transformer,
+                dict(options.define),
+                tuple(sorted(job.env)),
+                dict(request.alias),
+                tuple(sorted(set(request.singletons))),
+            ),
+            entries=tuple(map(self._id, graph.entries)),
+            before_main=tuple(map(self._id, graph.before_main)),
+            modules=tuple(map(self._module, graph.modules)),
+            needs=tuple(Need(used.name, used.id, self._key(used.package)) for used in provided),
+            packages=tuple(sorted(self._package(p, p in required) for p in packages)),
+            native_packages=None if bases.each else bases.installed.native_packages(packages),
+            assets=tuple(
+                AssetEntry(module.relative, module.asset.hash, module.asset.scales)
+                for module in graph.modules
+                if module.asset
+            ),
+            hermes=None,
+            outputs={},
+        )
+
+    def _id(self, module: Module | Provided) -> ModuleId:
+        return self.ids[module] if isinstance(module, Module) else module.id
+
+    def _key(self, package: Package | None) -> str | None:
+        return self._names.key(package) if package else None
+
+    def _provided(self) -> list[Provided]:
+        graph = self._graph
+        used = [*graph.entries, *graph.before_main, *(i for m in graph.modules for i in m.imports)]
+        return list(dict.fromkeys(one for one in used if _is_in_base(one)))
+
+    def _package(self, package: Package, is_required: bool) -> PackageEntry:
+        in_base = bool(self._bases.each) and all(self._bases.copies_of(package))
+        is_checked = is_required and not in_base
+        return PackageEntry(
+            key=self._names.key(package),
+            name=package.name,
+            version=package.version,
+            folder=self._files.relative(package.folder),
+            in_base=in_base,
+            singleton=self._singletons.has(package),
+            native=is_checked and self._bases.installed.is_native(package.folder),
+        )
+
+    def _module(self, module: Module) -> ModuleEntry:
+        compiled = module.compiled
+        dependencies = tuple([self.ids.of(used) for used in module.imports])
+        stars = tuple([used for at in compiled.star_exports if (used := dependencies[at])])
+        return ModuleEntry(
+            name=self._names.of(module),
+            path=module.relative,
+            id=self.ids[module],
+            digest=sha256(compiled.code.encode())[:_DIGEST_LENGTH],
+            package=self._key(module.package),
+            dependencies=dependencies,
+            exports=compiled.exports,
+            star_exports=stars,
+            imports=tuple(self._named_imports(module)) if self._bases.each else (),
+            parts=tuple(
+                Part(self._names.of(part), part.relative, size, self._key(part.package))
+                for part, size in module.parts.items()
+            ),
+        )
+
+    def _named_imports(self, module: Module) -> Iterator[NamedImport]:
+        for used, dependency in zip(module.imports, module.compiled.dependencies, strict=True):
+            if dependency.names and isinstance(used, Module | Provided) and _leads_to_base(used):
+                names, line, column = dependency.names, dependency.line, dependency.column
+                yield NamedImport(self._id(used), names, line, column)
+
+
+def _required_packages(graph: Graph) -> set[Package | None]:
+    """Those that are reached without an import that may fail."""
+    pending = [entry for entry in graph.entries if isinstance(entry, Module)]
+    reached = set(pending)
+    for module in pending:
+        for used, dependency in zip(module.imports, module.compiled.dependencies, strict=True):
+            if isinstance(used, Module) and not dependency.optional and used not in reached:
+                reached.add(used)
+                pending.append(used)
+    return {module.package for module in reached}
+
+
+def _is_in_base(used: object) -> TypeGuard[Provided]:
+    """Node's built-in modules are provided too, and have no file."""
+    return isinstance(used, Provided) and used.path.startswith("/")
+
+
+def _leads_to_base(used: Module | Provided) -> bool:
+    """Whether a name that is imported from it may be one of a base's exports."""
+    return bool(used.compiled.star_exports) if isinstance(used, Module) else _is_in_base(used)
