@@ -8,6 +8,7 @@ from collections import Counter
 
 from jsbuild import colour
 from jsbuild_engine.report import BuildReport, TargetReport
+from jsbuild_engine.sizes import format_size
 
 _STATUS_COLOURS = {
     "built": colour.GREEN,
@@ -42,14 +43,6 @@ def as_text(report: BuildReport, published: bool = True) -> str:
     return "".join(f"{line}\n" for line in lines if line)
 
 
-def size_text(size: float) -> str:
-    for unit in ("B", "kB", "MB"):
-        if size < 999.95:
-            return f"{size:.0f} B" if unit == "B" else f"{size:.1f} {unit}"
-        size /= 1000
-    return f"{size:.1f} GB"
-
-
 def _table(targets: list[TargetReport]) -> list[str]:
     width = max((len(str(target.target.label)) for target in targets), default=0)
     rows = []
@@ -69,7 +62,7 @@ def _sizes(target: TargetReport) -> tuple[str, str]:
     name = target.target.label.name
     whole = sum(blob.size for path, blob in target.outputs.items() if not path.endswith(".map"))
     code, bytecode = sizes.get(f"{name}.bundle", whole), sizes.get(f"{name}.hbc")
-    return size_text(code) if sizes else "", size_text(bytecode) if bytecode else ""
+    return format_size(code) if sizes else "", format_size(bytecode) if bytecode else ""
 
 
 def _totals(report: BuildReport) -> str:
@@ -91,7 +84,7 @@ def _remote_use(report: BuildReport) -> str:
         return ""
     return (
         f"remote cache: {hits} hit, {misses} missed, {uploads} uploaded; "
-        f"{size_text(down)} down, {size_text(up)} up"
+        f"{format_size(down)} down, {format_size(up)} up"
     )
 
 

@@ -7,12 +7,13 @@ from collections.abc import Mapping
 
 from jsbuild_engine.attributes import Schema, schema_of
 from jsbuild_engine.labels import ALL, TARGET_NAME
+from jsbuild_engine.parsing import ANCHOR_HOLDER
 from jsbuild_engine.places import BUILD_FILE, WORKSPACE_FILE
 from jsbuild_engine.rule import Rule
 from jsbuild_engine.workspace_file import WorkspaceSettings
 
 _DIALECT = "http://json-schema.org/draft-07/schema#"  # The one that every editor knows.
-_ANCHOR_HOLDERS = {"^(x-|[._])": {"description": "Holds anchors for other parts to repeat."}}
+_ANCHOR_HOLDERS = {ANCHOR_HOLDER: {"description": "Holds anchors for other parts to repeat."}}
 
 
 def build_schema(rules: Mapping[str, Rule]) -> Schema:

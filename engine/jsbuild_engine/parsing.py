@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import re
 from collections.abc import Mapping
 from typing import Any
@@ -18,6 +19,9 @@ from jsbuild_engine.yaml_file import Node, parse
 Parsed = tuple[Any, dict[Path, str]]  # Values, and their positions.
 Overlay = list[tuple[Pattern, dict[str, Node]]]
 
+ANCHOR_HOLDER = "^(x-|[._])"  # A key at the top that starts like this means nothing by itself.
+
+_TARGET_FORM = "Under `targets:`, write each target as `NAME:` with its `rule:` indented below."
 _BUILD_SCHEMA: Schema = {
     "type": "object",
     "properties": {"targets": {"type": "object", "additionalProperties": {"type": "object"}}},
@@ -34,7 +38,8 @@ def _top(data: bytes, name: str, schema: Schema) -> Node:
     kept = {
         key: child
         for key, child in node.value.items()
-        if key in known or not child.anchors or did_you_mean(key, known)
+        if key in known
+        or not (re.match(ANCHOR_HOLDER, key) or (child.anchors and not did_you_mean(key, known)))
     }
     return node._replace(value=kept)
 
@@ -71,13 +76,17 @@ def parse_package(
 ) -> dict[str, tuple[str, Any, dict[Path, str]]]:
     """For each target's name: its rule, values and positions."""
     top = _top(data, f"{package}/{BUILD_FILE}".lstrip("/"), _BUILD_SCHEMA)
-    validate(top, _BUILD_SCHEMA, "")
+    try:
+        validate(top, _BUILD_SCHEMA, "")
+    except UsageError as error:
+        raise UsageError(f"{error}\n  {_TARGET_FORM}") from None
     targets = {}
     for name, node in _children(_children(top).get("targets")).items():
         label = Label(package, name)
-        if name == ALL or not re.match(TARGET_NAME, name):
+        if name == ALL or not (re.match(TARGET_NAME, name) and name.isprintable()):
+            quoted = json.dumps(name, ensure_ascii=False)
             raise UsageError(
-                f'{node.key_where}: a target cannot be named "{name}": a name is not "{ALL}", '
+                f'{node.key_where}: a target cannot be named {quoted}: a name is not "{ALL}", '
                 "has no space, colon or slash, and does not start with a dot"
             )
         attributes = dict(_children(node))
@@ -86,13 +95,20 @@ def parse_package(
         _apply(overlay, label, attributes, schema)
         declared = node._replace(value=attributes, where=node.key_where)
         targets[name] = (rule.name, *validate(declared, schema, f"{label}: "))
+    for pattern, values in overlay:
+        if pattern.package == package and pattern.name and pattern.name not in targets:
+            where = next((node.key_where for node in values.values()), WORKSPACE_FILE)
+            hint = did_you_mean(pattern.name, targets)
+            raise UsageError(f'{where}: //{package} declares no "{pattern.name}".{hint}')
     return targets
 
 
 def _rule(named: Node | None, target: Node, label: Label, rules: Mapping[str, Rule]) -> Rule:
     known = f" Rules: {', '.join(rules)}."
-    if named is None or not isinstance(named.value, str):
+    if named is None or named.is_null:
         raise UsageError(f'{target.key_where}: {label}: "rule" is missing.{known}')
+    if not isinstance(named.value, str):
+        raise UsageError(f"{named.where}: {label}: rule must be one name.{known}")
     if named.value not in rules:
         hint = did_you_mean(named.value, rules) or known
         raise UsageError(f'{named.where}: {label}: no rule "{named.value}".{hint}')

@@ -13,6 +13,7 @@ from jsbuild_engine.errors import UsageError, did_you_mean
 from jsbuild_engine.yaml_file import Node
 
 _BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+_MOST_QUOTED = 60  # Characters.
 _KINDS = {
     "string": "text",
     "boolean": "true or false",
@@ -93,13 +94,21 @@ def _describe(error: ValidationError, node: Node, path: Path) -> tuple[str, str]
         doc = schema["properties"][missing].get("description", "")
         return node.key_where, f'"{missing}" is missing{inside}. {doc}'.rstrip()
     if isinstance(given, str):
-        shown = f'"{given}"'
+        shown = json.dumps(given[:_MOST_QUOTED], ensure_ascii=False)
     else:
         shown = _KINDS["array" if isinstance(given, list) else "object"]
-    wanted = " or ".join(schema["enum"]) if "enum" in schema else _KINDS[schema["type"]]
-    hint = (
-        did_you_mean(given, schema["enum"]) if "enum" in schema and isinstance(given, str) else ""
-    )
-    if schema["type"] == "string" and isinstance(given, dict):
-        hint = " Put quotes around text that holds a colon or braces."
-    return node.where, f"{name or 'this'} must be {wanted}, not {shown}.{hint}"
+    wanted = " or ".join(map(str, schema["enum"])) if "enum" in schema else _KINDS[schema["type"]]
+    hint = _hint(given, schema, in_list=bool(path) and isinstance(path[-1], int))
+    return node.where, f"{name or 'the file'} must be {wanted}, not {shown}.{hint}"
+
+
+def _hint(given: object, schema: Schema, in_list: bool) -> str:
+    if isinstance(given, str) and "enum" in schema:
+        words = re.split(r"[,;\s]+", given.lower())
+        if in_list and set(words) <= set(schema["enum"]):
+            return f" Write a list: [{', '.join(words)}]"
+        return did_you_mean(given[:_MOST_QUOTED], map(str, schema["enum"]))
+    if isinstance(given, dict) and schema["type"] == "string":
+        start = "Write a list, or put" if in_list else "Put"
+        return f" {start} quotes around text that holds a colon or braces."
+    return ""
