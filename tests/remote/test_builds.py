@@ -1,6 +1,7 @@
 """Sharing results through `jsbuild`, with real servers."""
 
 import json
+import shutil
 import subprocess
 import time
 import uuid
@@ -8,7 +9,7 @@ import uuid
 import pytest
 
 from support import cache_servers
-from support.npm import REFERENCE_APP, copy_app
+from support.npm import REFERENCE_APP, copy_app, installed
 from support.project import JSBUILD, Project
 
 
@@ -59,6 +60,27 @@ def test_a_near_miss_builds_only_what_differs(server, checkout):
 
     shadowed = checkout("third").write({"app/shared.js": ""})
     assert statuses(shadowed.build("//app:base", *remote[1:])) == {"base": "built"}
+
+
+def test_bytecode_comes_from_the_cache_too(nginx, checkout):
+    def with_hermes(name):
+        project = checkout(name)
+        build_file = json.loads((project.root / "app/BUILD.yaml").read_text())
+        build_file["targets"]["base"] |= {"platform": "ios", "hermes": True}
+        compiler = "node_modules/hermes-compiler"
+        shutil.copytree(installed(REFERENCE_APP) / compiler, project.root / compiler)
+        return project.write({"app/BUILD.yaml": build_file})
+
+    remote = ("//...", "--remote-cache", nginx.url)
+    first = with_hermes("first")
+    uploads = first.build(*remote, "--remote-upload")["stats"]["remote_uploads"]
+    second = with_hermes("second").write({"app/shop.js": "console.log('edited');"})
+    report = second.build(*remote)
+    assert statuses(report) == {"base": "remote", "shop": "built", "wallet": "remote"}
+    assert report["stats"]["remote_hits"] == uploads * 2 // 3 > 2
+    for label in ("//app:base", "//app:shop", "//app:wallet"):
+        ours, theirs = (project.output(label, ".hbc").read_bytes() for project in (first, second))
+        assert (ours == theirs) == (label != "//app:shop")
 
 
 def test_eight_branches_upload_at_once_and_each_hits(server, checkout):
