@@ -138,3 +138,9 @@ def test_node_keeps_what_commonjs_allows(compiler):
         '"file:///app/b.js" true "undefined"',
         "true",
     ]
+
+
+@pytest.mark.parametrize("source", ["", "// only this", "'use strict'", "export {}", "#!node"])
+@pytest.mark.parametrize("name", ["a.js", "a.ts"])
+def test_a_file_with_no_code(compiler, name, source):
+    assert compiler.write({name: source}).run(name) == []

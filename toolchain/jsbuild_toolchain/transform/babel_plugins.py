@@ -157,7 +157,9 @@ class Plan:
                 self._add(-1, item, None)
         asked = options.transformer == "babel"
         self._everywhere = asked or bool(self.unknown)
-        self.whole = BabelRun(None, asked and not config.presets and options.platform != "node")
+        # Decorators need the preset's class properties in the same pass.
+        wants_preset = (asked or self.has_decorators) and options.platform != "node"
+        self.whole = BabelRun(None, wants_preset and not config.presets)
 
     def _add(self, index: int, item: Item, need: Need | None) -> None:
         if need is None:

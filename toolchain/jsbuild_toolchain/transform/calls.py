@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import time
 from collections import deque
 from collections.abc import Callable, Generator
 from functools import partial
@@ -20,8 +21,6 @@ T = TypeVar("T")
 # Work that may wait for Node: it yields a task, and is sent that task's finished twin.
 Work = Generator[Task, Task, T]
 
-# A warm worker may hold old code, and so may each of the others; a new one cannot.
-_ATTEMPTS = 10
 
 
 class Scheduler(Generic[T]):
@@ -57,6 +56,7 @@ class Calls:
         self._job = job
         self._context = context
         self._reads = Reads(job)
+        self._started = time.monotonic()
         self._context_key = ascii((job.files.relative(context.project), context.env))
 
     def plain(
@@ -92,7 +92,7 @@ class Calls:
         message = json.dumps(
             {**request, "file": path, "project": context.project, "env": dict(context.env)}
         )
-        for attempts_left in reversed(range(_ATTEMPTS)):
+        while True:
             task = yield Task(root + key, message.encode(), source, context)
             try:
                 record = self._reads.record(task.step) if task.step else NO_READS
@@ -100,7 +100,8 @@ class Calls:
             except InputChangedError:
                 POOL.forget(task)
                 POOL.retire(task.worker)
-                if not attempts_left:
+                # A worker from an earlier build may hold old code. A new one saw a live edit.
+                if task.worker is None or task.worker.entered > self._started:
                     raise
         location = root if json.dumps(root)[1:-1] in json.dumps(task.reply) else None
         if location:

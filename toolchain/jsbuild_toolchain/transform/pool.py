@@ -6,6 +6,7 @@ import json
 import os
 import sys
 import threading
+import time
 from collections import deque
 from collections.abc import Callable, Mapping
 from contextlib import suppress
@@ -57,6 +58,7 @@ class Worker:
     def __init__(self, pool: Pool, tool: Mapping[str, str]) -> None:
         self.pool = pool
         self.context: Context | None = None
+        self.entered = 0.0  # When it was given its context.
         self.step: Step | None = None
         self.sent: deque[Task] = deque()
         self.retired = False
@@ -69,7 +71,8 @@ class Worker:
         return len(sent) < _FILES_AHEAD and sum(len(t.message) for t in sent) < _BYTES_AHEAD
 
     def send(self, task: Task) -> None:
-        self.context = self.context or task.context
+        if task.context and not self.context:
+            self.context, self.entered = task.context, time.monotonic()
         self.sent.append(task)
         self._unwritten.append(task.message)
         self._wake.notify()

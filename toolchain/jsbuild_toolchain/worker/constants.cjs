@@ -11,11 +11,11 @@ const { SourceError } = require("./text.cjs");
 /** @param {Rewrite} file */
 function inlineConstants(file) {
   const { platform, keepConsole, node: forNode } = file.request;
+  inlineDefinitions(file);
   for (const node of file.scopes.notable) {
     if (node.regex && !forNode) lowerRegExp(file, node);
     else if (platform) inlinePlatform(file, node, platform);
   }
-  inlineDefinitions(file);
   if (keepConsole) removeConsole(file, keepConsole);
 }
 

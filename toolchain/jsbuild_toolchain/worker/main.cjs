@@ -46,7 +46,8 @@ async function serve() {
     } catch (error) {
       reply = { error: error instanceof Error ? error.message : String(error) };
     }
-    const reads = project?.takeReads(request.file, source);
+    // The plugins that run alone are known to keep nothing of one file for the next.
+    const reads = project?.takeReads(request.babel?.plugins ? request.file : undefined, source);
     const line = Buffer.from(`${JSON.stringify({ ...reply, reads })}\n`);
     for (let done = 0; done < line.length; ) done += writeSync(replies, line, done);
   }
