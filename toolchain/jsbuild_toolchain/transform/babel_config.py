@@ -22,11 +22,14 @@ class BabelConfigError(BuildError):
 
 
 class BabelConfigs:
-    def __init__(self, job: Job, options: CompileOptions, project: str, calls: Calls) -> None:
+    def __init__(
+        self, job: Job, options: CompileOptions, project: str, calls: Calls, is_expo: bool
+    ) -> None:
         self._job = job
         self._options = options
         self._project = project
         self._calls = calls
+        self._is_expo = is_expo  # Its preset applies where no config does.
         self._scopes: dict[str, str | None] = {}
         self._by_scope: dict[str | None, tuple[Plan, bool]] = {}
         self._by_config: dict[str, Plan] = {}
@@ -38,7 +41,7 @@ class BabelConfigs:
     def plan(self, path: str) -> Work[Plan]:
         scope = self._scope(path.rpartition("/")[0])
         if scope not in self._by_scope:
-            if not self._names and scope in (None, self._project):
+            if not (self._names or self._is_expo) and scope in (None, self._project):
                 self._by_scope[scope] = self._plan_of(Config()), False
             else:
                 # Any name does, unless the config turns out to depend on it.
@@ -89,9 +92,9 @@ class BabelConfigs:
             said = reply["error"].replace(f"{files.root}/", "").split("\nRequire stack:")[0]
             lines = "".join(f"\n  {line}" for line in said.splitlines() if line.strip())
             raise BabelConfigError(f"{files.relative(name)}: cannot load the Babel config{lines}")
-        plugins, presets, settings, varies_by_file = reply
+        plugins, presets, settings, has_expo, varies_by_file = reply
         items = [tuple(Item(*fields) for fields in group) for group in (plugins, presets)]
-        plan = self._plan_of(Config(items[0], items[1], settings))
+        plan = self._plan_of(Config(items[0], items[1], settings, has_expo))
         if plan.unknown and not path.endswith("/node_modules/package/index.js"):
             self._warn(plan)
         return plan, varies_by_file
@@ -117,4 +120,4 @@ def _keep(reply: Reply) -> tuple[Any, ...]:
         [(item["file"], item["options"]) for item in reply[group]]
         for group in ("plugins", "presets")
     )
-    return plugins, presets, tuple(reply["settings"]), reply["variesByFile"]
+    return plugins, presets, tuple(reply["settings"]), reply["hasExpo"], reply["variesByFile"]

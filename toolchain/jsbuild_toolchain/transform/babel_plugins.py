@@ -29,6 +29,7 @@ class Config(NamedTuple):
     plugins: tuple[Item, ...] = ()
     presets: tuple[Item, ...] = ()
     settings: tuple[str, ...] = ()  # Other options that change what Babel does.
+    has_expo: bool = False  # It has babel-preset-expo, whose plugins end `plugins`.
 
 
 class Need(NamedTuple):
@@ -42,6 +43,7 @@ class Need(NamedTuple):
         "console",  # The worker does its work.
     ]
     pattern: bytes = b""
+    in_packages: bool = True  # False if it leaves node_modules alone.
 
 
 _NEVER = Need("never")
@@ -50,6 +52,13 @@ _WORKLET = (
     rb"""worklet['"]|__worklet|Gesture(?:\s*\.|\()|useAnimated|useDerivedValue|useFrameCallback"""
     rb"|createAnimatedPropAdapter|with(?:Callback|Decay|Repeat|Spring|Timing)"
     rb"|(?:run|schedule|execute)On(?:UI|Runtime)"
+)
+# JSX, a hook's call, a directive that opts in, or Flow's syntax for components and hooks.
+_COMPONENT = rb"</|/\s*>|\buse[A-Z0-9]|use (?:memo|forget)|\b(?:component|hook)\s+\w+\s*[(<]"
+# What only the whole of babel-preset-expo does, or refuses: widgets, and a route's server code.
+_EXPO_WHOLE = (
+    rb"""\{\s*['"]widget['"]\s*[;\n]|['"]server-only['"]"""
+    rb"|\bexport\s+(?:async\s+)?(?:function|const|let|var)\s+(?:loader|generateMetadata)\b"
 )
 _LOWERED_BY_SWC = re.compile(
     r"@babel/plugin-(?:syntax-(?!decorators).*|(?:transform|proposal)-(?:"
@@ -88,6 +97,11 @@ def _dotenv(item: Item, options: CompileOptions) -> Need:
     return Need("alone", _environment(item, options).pattern + b"|" + module + b"['\"]")
 
 
+def _react_compiler(item: Item, _: CompileOptions) -> Need:
+    pattern = b"" if item.options.get("compilationMode") == "all" else _COMPONENT
+    return Need("alone", pattern, in_packages=item.options.get("sources") is not None)
+
+
 def _class_properties(item: Item, _: CompileOptions) -> Need:
     return _NEVER if item.options.get("loose") else Need("whole", rb"\bclass\s")
 
@@ -120,6 +134,8 @@ _KNOWN: Mapping[str, Callable[[Item, CompileOptions], Need | None]] = {
     "react-native-reanimated": _worklets,
     "react-native-worklets": _worklets,
     "react-native-worklets-core": _worklets,
+    "babel-plugin-react-compiler": _react_compiler,
+    "@expo/ui": _always(Need("alone", rb"""\A(?=(?s:.*)\.select\b)(?s:.*)@expo/ui['"]""")),
     "react-native-dotenv": _dotenv,
     "babel-plugin-inline-dotenv": _environment,
     "babel-plugin-transform-inline-environment-variables": _environment,
@@ -148,25 +164,29 @@ class Plan:
         self.resolves_relative = False
         self.kept_console: tuple[str, ...] | None = None
         self.has_decorators = False
-        self._alone: list[tuple[int, re.Pattern[bytes]]] = []
+        self._alone: list[tuple[int, re.Pattern[bytes], bool]] = []
         self._whole: list[re.Pattern[bytes]] = []
         for index, item in enumerate(config.plugins):
             self._add(index, item, _need(item, options))
         for item in config.presets:
             if _need(item, options) != _NEVER:
                 self._add(-1, item, None)
+        if config.has_expo:
+            self._add(-1, Item("", {}), _DECORATED)
+            self._add(-1, Item("", {}), Need("whole", _EXPO_WHOLE))
+        has_preset = bool(config.presets) or config.has_expo
         asked = options.transformer == "babel"
         self._everywhere = asked or bool(self.unknown)
         # Decorators need the preset's class properties in the same pass.
         wants_preset = (asked or self.has_decorators) and options.platform != "node"
-        self.whole = BabelRun(None, wants_preset and not config.presets)
+        self.whole = BabelRun(None, wants_preset and not has_preset)
 
     def _add(self, index: int, item: Item, need: Need | None) -> None:
         if need is None:
             with_options = " with these options" * (item.name in _KNOWN)
             self.unknown.append((item.name or "a plugin written in the config") + with_options)
         elif need.how == "alone":
-            self._alone.append((index, re.compile(need.pattern)))
+            self._alone.append((index, re.compile(need.pattern), need.in_packages))
         elif need.how == "whole":
             self._whole.append(re.compile(need.pattern))
             self.has_decorators |= need == _DECORATED
@@ -178,8 +198,12 @@ class Plan:
             earlier = kept if self.kept_console is None else self.kept_console
             self.kept_console = tuple(name for name in kept if name in earlier)
 
-    def run_for(self, source: bytes) -> BabelRun | None:
+    def run_for(self, source: bytes, is_own: bool = True) -> BabelRun | None:
         if self._everywhere or any(pattern.search(source) for pattern in self._whole):
             return self.whole
-        needed = [index for index, pattern in self._alone if pattern.search(source)]
+        needed = [
+            index
+            for index, pattern, in_packages in self._alone
+            if (is_own or in_packages) and pattern.search(source)
+        ]
         return BabelRun(tuple(sorted(needed + self.resolvers))) if needed else None

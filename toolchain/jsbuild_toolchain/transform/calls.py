@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import time
 from collections import deque
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Mapping
 from functools import partial
 from hashlib import sha256
 from queue import SimpleQueue
@@ -52,8 +52,10 @@ class Scheduler(Generic[T]):
 
 
 class Calls:
-    def __init__(self, job: Job, context: Context) -> None:
+    def __init__(self, job: Job, context: Context, common: Mapping[str, Any]) -> None:
+        """`common` is part of every request that runs the app's code."""
         self._job = job
+        self._common = common
         self._context = context
         self._reads = Reads(job)
         self._started = time.monotonic()
@@ -80,6 +82,7 @@ class Calls:
         """The same for a request about a file, which runs the app's own code."""
         job, context = self._job, self._context
         root = job.files.root
+        request = {**request, **self._common}
         about = json.dumps([request, job.files.relative(path)])
         key = f"{self._context_key}{about}{sha256(source).hexdigest()}"
         known = None if POOL.has(root + key) else job.memo.get(key)

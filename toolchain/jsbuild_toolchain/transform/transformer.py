@@ -4,16 +4,18 @@ from __future__ import annotations
 
 import json
 import re
+from collections.abc import Mapping
 from typing import Any, Literal
 
 from jsbuild_engine.errors import BuildError, TransientError
 from jsbuild_engine.job import Job
 from jsbuild_toolchain.module import HELPER_PREFIX, Compiled, Dependency, ModuleMap
-from jsbuild_toolchain.options import CompileOptions
+from jsbuild_toolchain.options import CompileOptions, Mode
 from jsbuild_toolchain.transform.babel_config import BabelConfigError, BabelConfigs
 from jsbuild_toolchain.transform.babel_plugins import BabelRun, Plan
 from jsbuild_toolchain.transform.calls import Calls, Scheduler, Work
 from jsbuild_toolchain.transform.definitions import bad_expression, definitions, is_literal
+from jsbuild_toolchain.transform.dialect import Dialect
 from jsbuild_toolchain.transform.frames import source_error
 from jsbuild_toolchain.transform.json_module import compile_json
 from jsbuild_toolchain.transform.pool import Context, Reply
@@ -25,6 +27,12 @@ _HELPERS = f"{HELPER_PREFIX}helpers/"
 _LANGUAGES = {"ts": "ts", "mts": "ts", "cts": "ts", "tsx": "tsx"}
 _VIEW_SPEC = b"codegenNativeComponent<"
 _HELPER_IMPORT = re.compile(rb'"\./(\w+)\.js"')
+_PLAIN = Dialect()
+
+
+def app_context(job: Job, mode: Mode, project: str, added: Mapping[str, str]) -> Context:
+    env = {"BABEL_ENV": mode, **job.env, **added, "NODE_ENV": mode}
+    return Context(project, tuple(sorted(env.items())))
 
 
 class Transformer:
@@ -33,12 +41,15 @@ class Transformer:
     `project` is the absolute folder that Metro would take for its `projectRoot`.
     """
 
-    def __init__(self, job: Job, options: CompileOptions, project: str) -> None:
+    def __init__(
+        self, job: Job, options: CompileOptions, project: str, dialect: Dialect = _PLAIN
+    ) -> None:
         self._job = job
         self._options = options
-        env = {"BABEL_ENV": options.mode, **job.env, "NODE_ENV": options.mode}
-        self._calls = Calls(job, Context(project, tuple(sorted(env.items()))))
-        self._babel = BabelConfigs(job, options, project, self._calls)
+        self._dialect = dialect
+        context = app_context(job, options.mode, project, dialect.env)
+        self._calls = Calls(job, context, {"expo": dialect.expo} if dialect.expo else {})
+        self._babel = BabelConfigs(job, options, project, self._calls, bool(dialect.expo))
         self._scheduler: Scheduler[Outcome] = Scheduler(job)
         self._definitions = definitions(options, job.env)
         self._requests: dict[tuple[object, ...], str] = {}
@@ -46,7 +57,7 @@ class Transformer:
 
     def submit(self, path: str, kind: Kind = "module", source: bytes | None = None) -> None:
         """Starts compiling a file, generated code or a helper. Never waits for Node."""
-        self._scheduler.start(self._outcome(path, kind, source))
+        self._scheduler.start(self.outcome(path, kind, source))
 
     def next(self) -> Outcome | None:
         """The path, source and result of any finished submission. None when none is left."""
@@ -61,8 +72,11 @@ class Transformer:
                 if reason := (checks.next() or {}).get("error"):
                     raise bad_expression(name, expression, reason)
 
-    def _outcome(self, path: str, kind: Kind, source: bytes | None) -> Work[Outcome]:
-        on_disk = source is None and not path.startswith(HELPER_PREFIX)
+    def outcome(
+        self, path: str, kind: Kind, source: bytes | None, is_file: bool = False
+    ) -> Work[Outcome]:
+        """`submit` for a scheduler of the caller's. `is_file` says that `source` is the file's."""
+        on_disk = is_file or (source is None and not path.startswith(HELPER_PREFIX))
         try:
             if source is None:
                 source = self._job.files.read(path) if on_disk else self._helper(path)
@@ -86,10 +100,11 @@ class Transformer:
         if extension == "json" and on_disk:
             return compile_json(shown, source)
         plan = (yield from self._babel.plan(path)) if on_disk else None
-        run = plan.run_for(source) if plan else None
+        run = plan.run_for(source, "node_modules" not in shown) if plan else None
         # A plugin may add a use of any name.
         words = None if run else source
         request = self._request(kind, _LANGUAGES.get(extension, "js"), words, path, plan)
+        request = self._in_dialect(request, path, source)
         value = yield from self._call(request, path, source, on_disk, run)
         if plan and plan.has_decorators and run != plan.whole and isinstance(value, dict):
             run = plan.whole  # A decorator may stand where no pattern looks for one.
@@ -106,6 +121,19 @@ class Transformer:
             for plugin in plan.resolvers:
                 needs = yield from self._renamed(needs, path, plugin, plan.resolves_relative)
         return Compiled(code, ModuleMap(*map), needs, exports, stars, registers_views, joinable)
+
+    def _in_dialect(self, request: str, path: str, source: bytes) -> str:
+        dialect = self._dialect
+        changes: dict[str, Any] = {}
+        if dialect.definitions and (added := dialect.definitions(path, source)):
+            changes["define"] = {**added, **json.loads(request)["define"]}
+        if dialect.expo and b"Platform" in source:
+            changes["anyPlatform"] = True
+        if path in dialect.eager_files:
+            changes["inlineRequires"] = False
+        elif dialect.never_inlined is not None:
+            changes["neverInlined"] = dialect.never_inlined
+        return json.dumps(json.loads(request) | changes) if changes else request
 
     def _call(
         self, request: str, path: str, source: bytes, on_disk: bool, run: BabelRun | None

@@ -3,6 +3,7 @@
 
 const fs = require("node:fs");
 const path = require("node:path");
+const expo = require("./expo.cjs");
 const { packageLoader } = require("./project.cjs");
 const { JS_LINE_BREAK, Lines, SourceError, mapped } = require("./text.cjs");
 
@@ -11,6 +12,10 @@ const { JS_LINE_BREAK, Lines, SourceError, mapped } = require("./text.cjs");
 
 const PRESET = "@react-native/babel-preset";
 const METRO_EXTENDS = [".babelrc", ".babelrc.js", "babel.config.js"];
+const CONFIGS = ["", ".js", ".cjs", ".mjs", ".json", ".cts", ".ts", ".mts"].flatMap((end) => [
+  `.babelrc${end}`,
+  `babel.config${end}`,
+]);
 const VARIES_BY_FILE = ["overrides", "test", "include", "exclude", "only", "ignore", "babelrcRoots"];
 const ROUTES = [[], ["react-native", "@react-native/community-cli-plugin", "metro"]];
 
@@ -27,17 +32,25 @@ function babelLoader(project) {
 /** @param {string} project */
 const babel = (project) => babelLoader(project)(".");
 
+/** @param {ConfigRequest} request */
+function callerOf(request) {
+  return { name: "metro", bundler: "metro", platform: request.target, ...expo.caller(request) };
+}
+
 /**
  * The config of one file, with its plugins found but not run. Null if Babel ignores the file.
  * @param {ConfigRequest} request
  */
-function loadConfig({ project, file, target }) {
+function loadConfig(request) {
+  const { project, file } = request;
+  const isBare = request.expo && !CONFIGS.some((name) => fs.existsSync(`${project}/${name}`));
   return babel(project).loadPartialConfigAsync({
+    presets: isBare ? [expo.presetPath(project)] : [],
     filename: file,
     cwd: project,
     extends: METRO_EXTENDS.map((name) => `${project}/${name}`).find((f) => fs.existsSync(f)),
     envName: process.env.BABEL_ENV,
-    caller: { name: "metro", bundler: "metro", platform: target },
+    caller: callerOf(request),
     sourceType: "unambiguous",
     showIgnoredFiles: true,
   });
@@ -62,7 +75,8 @@ function fileOf({ value, file }, project) {
  * @param {ConfigRequest} request
  * @param {Iterable<string>} files
  */
-async function variesByFile({ project, target }, files) {
+async function variesByFile(request, files) {
+  const { project } = request;
   /** @type {(options: any) => boolean} */
   const varies = (options) =>
     VARIES_BY_FILE.some((key) => options[key] !== undefined) ||
@@ -70,7 +84,7 @@ async function variesByFile({ project, target }, files) {
   try {
     const load = babelLoader(project);
     const read = load("gensync")(load("./lib/config/files/index.js").loadConfig).async;
-    const caller = { name: "metro", bundler: "metro", platform: target };
+    const caller = callerOf(request);
     for (const file of files) {
       const { options } = await read(file, project, process.env.BABEL_ENV, caller);
       if (varies(file.endsWith("/package.json") ? (options.babel ?? {}) : options)) return true;
@@ -81,12 +95,23 @@ async function variesByFile({ project, target }, files) {
   }
 }
 
+/**
+ * An Expo app's preset, and the plugins within it. They are numbered after the config's own.
+ * @param {ConfigRequest} request
+ * @param {ConfigItem[]} presets
+ */
+function unpackExpo(request, presets) {
+  const preset = request.expo && presets.find((p) => expo.PRESET.test(fileOf(p, request.project)));
+  const within = preset && expo.pluginsWithin(request, preset.options);
+  return { preset: within && preset, within: within ?? [] };
+}
+
 /** @param {ConfigRequest} request */
 async function describeConfig(request) {
   const { project } = request;
   const { options, files, fileHandling } = await loadConfig(request);
-  const describe = (/** @type {ConfigItem} */ item) => ({
-    file: fileOf(item, project),
+  const describe = (/** @type {any} */ item) => ({
+    file: typeof item.file === "string" ? item.file : fileOf(item, project),
     // Python looks only at plain values. A path would tie the build to this checkout.
     options: Object.fromEntries(
       Object.entries(item.options ?? {}).map(([key, value]) => {
@@ -96,9 +121,11 @@ async function describeConfig(request) {
     ),
   });
   const active = (/** @type {ConfigItem[]} */ items) => (fileHandling === "transpile" ? items : []);
+  const { preset, within } = unpackExpo(request, active(options.presets));
   return {
-    plugins: active(options.plugins).map(describe),
-    presets: active(options.presets).map(describe),
+    plugins: [...active(options.plugins), ...within].map(describe),
+    presets: active(options.presets).flatMap((item) => (item === preset ? [] : describe(item))),
+    hasExpo: Boolean(preset),
     settings: ["assumptions", "parserOpts"].filter((key) => Object.keys(options[key] ?? {}).length),
     variesByFile: await variesByFile(request, files),
   };
@@ -150,12 +177,19 @@ async function transform(text, request, { plugins, addPreset }) {
     presets.unshift({ value, options: {}, dirname: project });
   }
   const syntax = { js: ["flow", "jsx"], ts: ["typescript"], tsx: ["typescript", "jsx"] }[language];
+  const { within } = unpackExpo(request, presets);
+  const plugin = (/** @type {number} */ index) => {
+    const added = within[index - options.plugins.length];
+    return added ? [added.load(), added.options] : options.plugins[index];
+  };
+  const strips = (/** @type {string} */ preset) =>
+    preset.startsWith(`${PRESET}/`) || expo.PRESET.test(preset);
   const run = async (/** @type {boolean} */ whole) => {
     const hasPresets = whole && presets.length > 0;
     const all = {
       ...options,
       presets: whole ? presets.map((item) => keepingImports(item, project)) : [],
-      plugins: whole ? options.plugins : plugins?.map((index) => options.plugins[index]),
+      plugins: whole ? options.plugins : plugins?.map(plugin),
       parserOpts: {
         allowReturnOutsideFunction: true,
         ...options.parserOpts,
@@ -173,7 +207,7 @@ async function transform(text, request, { plugins, addPreset }) {
     const ast = await babel(project).parseAsync(text, all);
     const imports = ast.program.body.map((/** @type {Node} */ node) => node.source?.value);
     const { code, map } = await babel(project).transformFromAstAsync(ast, text, all);
-    const stripped = hasPresets && presets.some((p) => fileOf(p, project).startsWith(`${PRESET}/`));
+    const stripped = hasPresets && presets.some((p) => strips(fileOf(p, project)));
     return { stage: mapped(text, code, map.mappings, JS_LINE_BREAK), imports, stripped };
   };
   try {
@@ -199,4 +233,4 @@ async function transform(text, request, { plugins, addPreset }) {
   }
 }
 
-module.exports = { describeConfig, renameSpecifiers, transform };
+module.exports = { babelLoader, describeConfig, renameSpecifiers, transform };

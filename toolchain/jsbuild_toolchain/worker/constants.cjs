@@ -75,6 +75,7 @@ function inlinePlatform(file, node, platform) {
  * @param {Node} node
  */
 function isPlatform(file, node) {
+  if (file.request.anyPlatform && node.type === "Identifier") return node.name === "Platform";
   if (node.type === "Identifier") {
     if (node.binding?.kind !== "import") return isTopLevel(node, "Platform");
     return importedName(file, node) === "Platform";

@@ -20,6 +20,12 @@ const OPERATIONS = {
   join: (request, source) => require("./rolldown/join.cjs").join(request, source),
   library: (request, source) => require("./rolldown/library.cjs").library(request, source),
   declarations: (request) => require("./rolldown/declarations.cjs").declarations(request),
+  metroConfig: (request) => require("./metro-config.cjs").describeConfig(request),
+  resolveRequest: (request) => require("./metro-resolve.cjs").resolveImports(request),
+  transformer: (request, source) => require("./metro-hooks.cjs").runTransformer(request, source),
+  assetPlugins: (request) => require("./metro-hooks.cjs").runAssetPlugins(request),
+  expoEnv: (request) => require("./expo.cjs").readEnv(request),
+  expoConfig: (request) => require("./expo.cjs").readConfig(request),
 };
 
 /** @param {number} length */

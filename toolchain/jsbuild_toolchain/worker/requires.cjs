@@ -24,7 +24,8 @@ const CONTEXT_MODES = ["sync", "eager", "lazy", "lazy-once"];
  */
 function isInlined(file, specifier) {
   if (!file.request.inlineRequires || file.isHelper(specifier)) return false;
-  return !NEVER_INLINED.has(specifier) && !specifier.startsWith("@babel/runtime/");
+  const isListed = file.request.neverInlined?.includes(specifier) ?? NEVER_INLINED.has(specifier);
+  return !isListed && !specifier.startsWith("@babel/runtime/");
 }
 
 /**

@@ -18,6 +18,28 @@ export interface ConfigRequest {
   file: string;
   /** The platform that Babel's config is told of. */
   target: string;
+  /** Set for an Expo app. */
+  expo?: { routerRoot: string; baseUrl: string; supportsReactCompiler: boolean };
+}
+
+/** From metro_config/node_calls.py. Other paths in it are as places.cjs describes. */
+export interface AppRequest {
+  project: string;
+  file: string;
+  /** The workspace's folder, from the project's. */
+  root: string;
+  platform: string;
+}
+
+export interface ResolveHookRequest extends AppRequest {
+  config: string;
+  imports: [specifier: string, isImport: boolean][];
+  answers: [question: unknown[], answer: [kind: string, path: string] | null][];
+  sourceExts: string[];
+  assetExts: string[];
+  mainFields: string[];
+  conditions: string[];
+  packageExports: boolean;
 }
 
 export interface BabelRequest {
@@ -39,6 +61,10 @@ export interface CompileRequest extends ConfigRequest {
   inlineRequires: boolean;
   /** Also gives the file as an ES module, for tree shaking. */
   joinable?: boolean;
+  /** In place of Metro's list of specifiers that are not inlined. */
+  neverInlined?: string[];
+  /** Whatever is named `Platform` is React Native's, as Expo has it. */
+  anyPlatform?: boolean;
   /** The value of `Platform.OS`, for a file that may use it. */
   platform?: string;
   /** Dotted names, and the expressions that replace them. */
