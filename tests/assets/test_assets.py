@@ -8,7 +8,7 @@ import pytest
 from jsbuild_engine.errors import BuildError
 from jsbuild_engine.file_system import RecordingFileSystem
 from jsbuild_engine.observation import Disk
-from jsbuild_toolchain.assets import asset_outputs, asset_source, load_asset
+from jsbuild_toolchain.assets import asset_metadata, asset_outputs, asset_source, load_asset
 from jsbuild_toolchain.assets.image_size import image_size
 from jsbuild_toolchain.resolve import ResolveOptions, Resolver
 from support import metro
@@ -77,7 +77,7 @@ def test_metadata_and_files_equal_the_command_lines(project, tmp_path, platform)
         project.root / "apps/shop", platform, [a.path for a in assets], out
     )
 
-    sources = [asset_source(asset, "registry").decode() for asset in assets]
+    sources = [asset_source(asset_metadata(asset), "registry").decode() for asset in assets]
     assert json.loads(node("-e", RUN_MODULES, input=json.dumps(sources))) == expected
     written = {str(p.relative_to(out)): p.read_bytes() for p in out.rglob("*") if p.is_file()}
     assert asset_outputs(assets, platform) == written

@@ -7,7 +7,7 @@ import os
 from jsbuild_engine.errors import BuildError, TransientError
 from jsbuild_engine.job import Job
 from jsbuild_toolchain.app_config import AppConfig
-from jsbuild_toolchain.assets import asset_source, load_asset
+from jsbuild_toolchain.assets import asset_metadata, asset_source, load_asset
 from jsbuild_toolchain.bases import Bases
 from jsbuild_toolchain.graph import Absent, Graph, Module, Provided, depth_first, import_chain
 from jsbuild_toolchain.module import HELPER_PREFIX, Dependency
@@ -99,7 +99,7 @@ class Walk:
         if kind == "asset":
             platform = self._request.compile.platform
             module.asset = load_asset(self._files, path, platform, self._app.project)
-            source = asset_source(module.asset, self._app.asset_registry)
+            source = asset_source(asset_metadata(module.asset), self._app.asset_registry)
         if module.package and module.package.name == "react-native":
             self._react_native = self._react_native or module.package
         self._transformer.submit(path, "module", source)

@@ -6,7 +6,8 @@ import hashlib
 import json
 import posixpath
 import re
-from typing import NamedTuple
+from collections.abc import Mapping
+from typing import Any, NamedTuple
 
 from jsbuild_engine.errors import BuildError
 from jsbuild_engine.file_system import FileSystem
@@ -66,9 +67,8 @@ def load_asset(files: FileSystem, path: str, platform: str, project: str) -> Ass
     )
 
 
-def asset_source(asset: Asset, registry: str) -> bytes:
-    """The asset's module. `registry` is the specifier of React Native's asset registry."""
-    metadata = {
+def asset_metadata(asset: Asset) -> dict[str, Any]:
+    return {
         "__packager_asset": True,
         "httpServerLocation": asset.location,
         **({"width": asset.size[0], "height": asset.size[1]} if asset.size else {}),
@@ -77,6 +77,10 @@ def asset_source(asset: Asset, registry: str) -> bytes:
         "name": asset.name,
         "type": asset.type,
     }
+
+
+def asset_source(metadata: Mapping[str, Any], registry: str) -> bytes:
+    """An asset's module. `registry` is the specifier of React Native's asset registry."""
     call = f"require({json.dumps(registry)}).registerAsset({json.dumps(metadata)})"
     return f"module.exports = {call};\n".encode()
 

@@ -40,8 +40,7 @@ def stock_options(files: FileSystem, platform: str, project: str) -> ResolveOpti
     packages, folder = Packages(files), project
     # React Native depends on metro-runtime, which Metro releases in step with its resolver.
     for name in ("react-native", "metro-runtime"):
-        places = (packages.at(f"{place}/{name}") for place in packages.node_modules(folder))
-        package = next(filter(None, places), None)
+        package = packages.seen_from(folder, name)
         if package is None:
             return ResolveOptions(platform)
         folder, version = package.folder, re.match(r"(\d+)\.(\d+)\.(\d+)", package.text("version"))

@@ -86,6 +86,11 @@ class Packages:
             self._enclosing[inner] = answer
         return answer
 
+    def seen_from(self, folder: str, name: str) -> PackageJson | None:
+        """The package that goes by a name in a folder."""
+        places = (self.at(f"{place}/{name}") for place in self.node_modules(folder))
+        return next(filter(None, places), None)
+
     def installed(self, path: str) -> Package | None:
         head, separator, inner = path.rpartition(_NODE_MODULES)
         name, rest = split_package(inner)

@@ -70,6 +70,13 @@ class Resolver:
         """The package.json nearest to a real path: the one whose `type` and `sideEffects` hold."""
         return self._packages.nearest(parent(path))
 
+    def has_alias(self, specifier: str) -> bool:
+        return self._aliased(specifier) != specifier
+
+    def is_hidden(self, path: str) -> bool:
+        """Whether a file is one that nothing can import."""
+        return bool(self._search.exclusion(path))
+
     def _aliased(self, specifier: str) -> str:
         head = specifier if self._alias else ""
         while head:
