@@ -107,6 +107,10 @@ class RuleContext:
             raise self.error(attribute, f"no file {path}.{hint}")
         return Source(path)
 
+    def read(self, source: Source) -> bytes:
+        """For a file that decides what a rule declares. An action should read any other."""
+        return self._files.read(f"{self._files.root}/{source.path}")
+
     def sources(self, patterns: Sequence[str], attribute: str = "") -> list[Source]:
         """The files that paths, folders and globs name, less those that a `!pattern` names."""
         paths: dict[str, None] = {}

@@ -8,13 +8,10 @@ from typing import Any
 from jsbuild_engine.job import Job
 from jsbuild_toolchain.app_config import AppConfig
 from jsbuild_toolchain.assets import asset_outputs
-from jsbuild_toolchain.bases import Bases, interface
-from jsbuild_toolchain.ids import Ids
+from jsbuild_toolchain.bases import Bases
 from jsbuild_toolchain.link import link
-from jsbuild_toolchain.manifest import describe
-from jsbuild_toolchain.module import HELPER_PREFIX
-from jsbuild_toolchain.names import Names
-from jsbuild_toolchain.request import ASSETS, INTERFACE, MANIFEST, BundleRequest
+from jsbuild_toolchain.release.stage import Release
+from jsbuild_toolchain.request import ASSETS, BundleRequest
 from jsbuild_toolchain.visibility import check_visibility
 from jsbuild_toolchain.walk import Walk
 
@@ -25,9 +22,8 @@ def build(job: Job, request: BundleRequest) -> None:
         graph = Walk(job, request, AppConfig(job, request), bases).graph()
         check_visibility(job, graph, request)
     with job.span("link"):
-        names = Names(graph.modules, bases, job.files)
-        ids = Ids(graph, names, request.module_ids, lambda _: request.role == "base")
-        linked = link(graph, ids, request)
+        release = Release(job, request, bases, graph, walked=graph)
+        linked = link(graph, release.ids, request, header=release.guard)
     with job.span("write"):
         assets = [module.asset for module in graph.modules if module.asset]
         outputs = {
@@ -38,12 +34,7 @@ def build(job: Job, request: BundleRequest) -> None:
                 for name, data in asset_outputs(assets, request.compile.platform).items()
             },
         }
-        outputs[MANIFEST] = _json(describe(request, graph, names, ids, linked, outputs))
-        if request.role == "base":
-            # Business bundles carry their own helpers: the next base may have no use for one.
-            shared = [m for m in graph.modules if not m.path.startswith(HELPER_PREFIX)]
-            provided = {names.of(module): ids[module] for module in shared}
-            outputs[INTERFACE] = _json(interface(provided, names.copies))
+        outputs |= release.records(linked.sizes, outputs)
         for name, data in outputs.items():
             job.write(name, data)
 

@@ -35,7 +35,16 @@ class Absent(NamedTuple):
 class Module:
     """A file that the bundle carries. The walk fills it in."""
 
-    __slots__ = ("asset", "compiled", "imports", "originals", "package", "path", "relative")
+    __slots__ = (
+        "asset",
+        "compiled",
+        "imports",
+        "originals",
+        "package",
+        "parts",
+        "path",
+        "relative",
+    )
 
     def __init__(self, path: str, relative: str, package: Package | None) -> None:
         self.path = path  # Absolute, or starting with HELPER_PREFIX for jsbuild's own.
@@ -46,6 +55,8 @@ class Module:
         self.originals: tuple[Original, ...] = ()  # What `compiled.map` points into.
         # One for each of `compiled.dependencies`; None for an optional one that is missing.
         self.imports: list[Module | Provided | Absent | None] = []
+        # The modules that tree shaking joined into this one, and the bytes that each takes up.
+        self.parts: dict[Module, int] = {}
 
 
 class Graph(NamedTuple):
