@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Literal
 
 from jsbuild_engine.api import Action, RuleContext
+from jsbuild_engine.sizes import SIZE_FORMS, parse_size
 from jsbuild_rules.dependencies import generated_files
 from jsbuild_rules.hermes import declare_hermes
 from jsbuild_rules.platforms import Bases
@@ -13,7 +14,6 @@ from jsbuild_rules.settings import BundleAttributes
 from jsbuild_toolchain.node import node_tool
 from jsbuild_toolchain.options import CompileOptions, Platform
 from jsbuild_toolchain.request import ASSETS, MANIFEST, BundleRequest
-from jsbuild_toolchain.sizes import parse_size
 
 
 def declare_bundle(
@@ -67,10 +67,8 @@ def declare_bundle(
 
 def _declare_size_limit(context: RuleContext, bundle: Action, max_size: object) -> None:
     limit = parse_size(str(max_size))
-    if limit is None:
-        raise context.error(
-            "max_size", f'"{max_size}" is no size. Write bytes, or as in "500 KB" or "1.5 MiB".'
-        )
+    if not limit:
+        raise context.error("max_size", f'max_size is "{max_size}". Write {SIZE_FORMS}.')
     code = bundle.output(f"{context.label.name}.bundle")
     context.call(
         "max_size",

@@ -118,7 +118,8 @@ def _is_id(token: Token) -> bool:
 
 def _id(token: Token) -> ModuleId:
     if token.kind == "string":
-        return token.value
+        # Escapes give the two halves of a character such as an emoji one by one.
+        return token.value.encode("utf-16", "surrogatepass").decode("utf-16", "surrogatepass")
     try:
         # A minifier may write 1000 as 1e3, and a long number in hexadecimal.
         return int(token.value, 16) if token.value[:2] in ("0x", "0X") else int(float(token.value))

@@ -14,8 +14,8 @@ from jsbuild_engine.observation import sha256
 from jsbuild_toolchain.layers import Layers, layers_of
 from jsbuild_toolchain.manifest import Manifest, ModuleId, read_manifest
 from jsbuild_toolchain.map_file import MapFile
+from jsbuild_toolchain.package_sizes import UNKNOWN, Part, package_of
 from jsbuild_toolchain.request import ASSETS, MANIFEST
-from jsbuild_toolchain.sizes import UNKNOWN, Part, package_of
 
 if TYPE_CHECKING:
     from jsbuild_toolchain.bundle_reader import Definition

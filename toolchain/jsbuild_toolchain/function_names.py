@@ -12,7 +12,8 @@ from jsbuild_toolchain.mappings import decode
 _NAME = r"[\w$]+"
 _DECLARED = re.compile(rf"(?:export\s+(?:default\s+)?)?(?:async\s+)?function\b[\s*]*({_NAME})")
 _LITERAL = rf"(?:async\s*)?(?:function\b|(?:{_NAME}|\([^()]*\))\s*(?::[^=;,]+)?=>)"
-_ASSIGNED = re.compile(rf"(?:const|let|var)\s+({_NAME})\s*(?::[^=]+)?=\s*$")
+_ASSIGNED = re.compile(rf"(?:const|let|var)\s+({_NAME})\s*(?::[^=]+)?=\s*(?:<[^=]+>)?({_LITERAL})")
+_NEARBY = 200  # Characters.
 _LINE_BREAK = re.compile("\r\n|[\n\r\u2028\u2029]")
 _STRUCTURE = re.compile(r"""(["'`])(?:\\.|(?!\1)[^\\])*+\1|[()\[\]{},;]""")
 
@@ -54,15 +55,16 @@ def _from_metadata(source_map: MapFile, place: Place) -> str | None:
 def _from_function_start(source_map: MapFile, line: int, address: int) -> str | None:
     """A function's first instruction maps to the start of its text."""
     starts = sorted(source_map.fields[FUNCTION_OFFSETS][str(line)])
-    place = source_map.find(line, starts[bisect_right(starts, address) - 1])
+    place = source_map.find(line, starts[bisect_right(starts, address) - 1], exact=True)
     if place is None:
         return None
     content = source_map.fields["sourcesContent"][place.origin.source]
     text = _LINE_BREAK.split(content, place.origin.line + 1)[place.origin.line]
     at = _index(text, place.origin.column)
-    before, rest = text[max(at - 200, 0) : at], text[at : at + 200]
-    found = _DECLARED.match(rest) or (re.match(_LITERAL, rest) and _ASSIGNED.search(before))
-    return found[1] if found else None
+    if declared := _DECLARED.match(text, at):
+        return declared[1]
+    assignments = _ASSIGNED.finditer(text, max(at - _NEARBY, 0), at + _NEARBY)
+    return next((found[1] for found in assignments if found.start(2) <= at < found.end(2)), None)
 
 
 def _from_code(source_map: MapFile, name: str, line: int, column: int) -> str | None:

@@ -31,7 +31,6 @@ class Script(NamedTuple):
 
     location: str
     is_bytecode: bool | None  # None when its frames do not tell.
-    lines: int  # The last line that a frame names.
 
 
 class Maps:
@@ -130,8 +129,6 @@ def _best(script: Script, maps: Sequence[MapFile]) -> Choice:
         listed = "".join(f"\n  {found.path}" for found in fitting[:_SHOWN])
         more = f"\n  and {len(fitting) - _SHOWN} more" * (len(fitting) > _SHOWN)
         return Choice(None, f"{shown} is ambiguous. {_how_to_bind(script)}{listed}{more}")
-    if script.lines > len(fitting[0].mappings):
-        return Choice(None, f"{shown} has more lines than {fitting[0].path}: it is another build")
     return Choice(fitting[0])
 
 

@@ -81,13 +81,19 @@ class Mappings:
         return len(self._texts)
 
     def find(self, line: int, column: int, exact: bool = False) -> Origin | None:
-        """Where the code at a position comes from. If `exact`, a segment must start there."""
+        """Where the code at a position comes from.
+
+        Of several segments at one column, the last counts. If `exact`, the first that starts at
+        the very column does: for Hermes that is a function itself, not its first instruction.
+        """
         if not 0 <= line < len(self._texts):
             return None
         states, segments = self._lines.get(line) or self._decode(line)
         index = bisect_left(states, column + 1 << _COLUMN) - 1
         if index < 0 or (exact and states[index] >> _COLUMN != column):
             return None
+        if exact:
+            index = bisect_left(states, column << _COLUMN)
         return _origin(states[index], segments[index])
 
     def segments(self, line: int) -> Iterator[tuple[int, Origin | None]]:

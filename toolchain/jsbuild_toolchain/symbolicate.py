@@ -38,12 +38,11 @@ def symbolicate(stack: str, maps: Maps) -> Symbolicated:
 
 
 def _script(file: str, frames: list[Frame]) -> Script:
-    last_line = max(frame.line for frame in frames)
     is_bytecode: bool | None = file.endswith(".hbc") or any(frame.is_address for frame in frames)
     # React Native's crash reports and Sentry's events leave out "address at".
-    if not is_bytecode and last_line == 1:
+    if not is_bytecode and all(frame.line == 1 for frame in frames):
         is_bytecode = None
-    return Script(file, is_bytecode, last_line)
+    return Script(file, is_bytecode)
 
 
 def _rewritten(frame: Frame, source_map: MapFile, columns: Utf16Columns) -> str | None:

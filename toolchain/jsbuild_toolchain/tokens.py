@@ -23,7 +23,7 @@ _KINDS: dict[int, Kind] = {
     Type.StringLiteral: "string",
     Type.Punctuator: "punctuator",
 }
-_NUMBER = re.compile(r"0[xX]\w+|\.?[0-9](?:[eE][+-]|[0-9_]*\.(?=[0-9eE])|\w)*")
+_NUMBER = re.compile(r"(?=\.?[0-9])[0-9_]*\.?[0-9_]*(?:[eE][+-])?\w*")
 _TEMPLATE_PART = re.compile(r"(?:[^`\\$]++|\\.|\$(?!\{))*+(`|\$\{)", re.DOTALL)
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
 _TEMPLATE = "`"

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from jsbuild_toolchain.contents import Contents
-from jsbuild_toolchain.sizes import UNKNOWN, installation
+from jsbuild_toolchain.package_sizes import UNKNOWN, installation
 
 
 class Duplicate(NamedTuple):

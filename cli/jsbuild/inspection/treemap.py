@@ -11,10 +11,12 @@ from collections.abc import Sequence
 from jsbuild.inspection.duplicates import find_duplicates
 from jsbuild.inspection.report import counted, printable
 from jsbuild.inspection.tiling import Box, tile
+from jsbuild_engine.sizes import format_size
 from jsbuild_toolchain.contents import Contents
-from jsbuild_toolchain.sizes import Part, by_package, format_size, installation
+from jsbuild_toolchain.package_sizes import Part, by_package, installation
 
 _SCREEN = Box(0, 0, 16, 9)  # Tiles are placed in percent, and are squarest at this shape.
+_LEAST_SHARE = 16  # A bundle gets at least this part of the largest one's room, to stay legible.
 _OUTSIDE_MODULES = "(runtime and startup)"
 
 
@@ -22,9 +24,10 @@ def as_html(bundles: Sequence[Contents]) -> str:
     duplicates = find_duplicates(bundles)
     repeated = {(name, one.package) for one in duplicates for name in one.bundles}
     bundles = sorted(bundles, key=lambda bundle: -bundle.size)
+    shares = [max(bundle.size, bundles[0].size // _LEAST_SHARE) for bundle in bundles]
     regions: list[str] = []
     details: list[str] = []
-    for bundle, area in zip(bundles, _tiles([b.size for b in bundles], _SCREEN), strict=True):
+    for bundle, area in zip(bundles, _tiles(shares, _SCREEN), strict=True):
         rest = Part(_OUTSIDE_MODULES, _OUTSIDE_MODULES, bundle.size - bundle.layers.modules)
         parts = [part for part in (*bundle.parts, rest) if part.size > 0]
         files: dict[str, list[Part]] = defaultdict(list)
@@ -85,9 +88,10 @@ def _tiles(sizes: Sequence[int], area: Box) -> list[Box]:
 def _tile(name: str, package: str, size: int, box: Box, area: Box) -> str:
     """An element's attributes and content. A package has one colour wherever it is."""
     hue = zlib.crc32(ascii(package).encode()) % 360
+    label = _text(name).replace("/", "/<wbr>")
     return (
         f'style="{_place(box, area)};--hue:{hue}" title="{_text(name)}: {format_size(size)}">'
-        f"<span>{_text(name)} <small>{format_size(size)}</small></span>"
+        f"<span>{label} <small>{format_size(size)}</small></span>"
     )
 
 

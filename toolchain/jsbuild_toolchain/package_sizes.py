@@ -1,4 +1,4 @@
-"""Sizes in bytes: reading them, writing them, and adding them up by package."""
+"""Adds up the sizes of a bundle's files by package."""
 
 from __future__ import annotations
 
@@ -11,8 +11,6 @@ from jsbuild_toolchain.module import HELPER_PREFIX
 
 UNKNOWN = "(unknown)"
 
-_UNITS = {"": 1, "b": 1, "kb": 10**3, "mb": 10**6, "gb": 10**9}
-_UNITS |= {"kib": 2**10, "mib": 2**20, "gib": 2**30}
 _OWN_FOLDER_DEPTH = 2
 
 
@@ -22,21 +20,6 @@ class Part(NamedTuple):
     path: str
     package: str
     size: int
-
-
-def parse_size(text: str) -> int | None:
-    """None for text that is no positive size, such as `500 KB` or `1.5 MiB`."""
-    found = re.fullmatch(r"([0-9]{1,12})(?:\.([0-9]{1,6}))? ?([a-z]*)", text.strip().lower())
-    if not found or found[3] not in _UNITS or (found[2] and _UNITS[found[3]] == 1):
-        return None
-    fraction = found[2] or ""
-    return int(int(found[1] + fraction) * _UNITS[found[3]] // 10 ** len(fraction)) or None
-
-
-def format_size(size: int) -> str:
-    if abs(size) < 10**3:
-        return f"{size} B"
-    return f"{size / 10**3:.1f} KB" if abs(size) < 999_950 else f"{size / 10**6:.2f} MB"
 
 
 def installation(path: str) -> tuple[str, str] | None:
