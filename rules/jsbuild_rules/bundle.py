@@ -59,7 +59,7 @@ def declare_bundle(
     if target.max_size is not None:
         _declare_size_limit(context, bundle, target.max_size)
     if settings.hermes:
-        flags = target.hermes_flags or ()
+        flags = settings.hermes_flags or ()
         manifest = declare_hermes(context, bundle, request, tables, flags, target.hermes_base)
     context.publish(*map(bundle.output, (f"{name}.bundle", f"{name}.bundle.map", ASSETS)), manifest)
     return bundle

@@ -42,7 +42,7 @@ def declare_hermes(
     completed = context.call(
         "compose",
         "jsbuild_toolchain.hermes_outputs:complete",
-        f"{name}.hbc",
+        request,
         inputs={
             BUNDLE: code,
             BUNDLE_MAP: bundle.output(f"{name}.bundle.map"),

@@ -13,7 +13,7 @@ from jsbuild_toolchain.options import Mode
 from jsbuild_toolchain.request import IdScheme
 
 _MUST_AGREE = {"mode": "production", "module_ids": "hash"}  # With their defaults.
-_INHERITED = (*_MUST_AGREE, "minify", "hermes", "inline_requires", "transformer")
+_INHERITED = (*_MUST_AGREE, "minify", "hermes", "hermes_flags", "inline_requires", "transformer")
 _APP_CONFIGS = [
     f"{tool}.config.{extension}"
     for tool in ("metro", "babel")

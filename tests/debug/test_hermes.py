@@ -107,6 +107,22 @@ def test_hermes_base_keeps_the_shipped_strings(app):
     assert "no file x.hbc" in declare(app, hermes_base="x.hbc").error(LABEL, exit_code=2)
 
 
+def test_a_shipped_base_with_another_bytecode_version_is_refused(app):
+    hermes.install_hermesc(app)
+    app.build(LABEL)
+    manifest = json.loads(app.output(LABEL, "manifest.json").read_text())
+    targets = {
+        "shipped": {"rule": "prebuilt_base", "platform": "ios", "manifest": "shipped.json"},
+        "shop": {"rule": "business_bundle", "entry": "shop.js", "base": ":shipped"},
+    }
+    app.write({"BUILD.yaml": {"targets": targets}, "shipped.json": manifest, "shop.js": "print(1)"})
+    app.build("//:shop")
+    assert app.output("//:shop", ".hbc").exists()
+    app.write({"shipped.json": manifest | {"hermes": {"bytecode_version": 96}}})
+    said = app.error("//:shop")
+    assert "96" in said and str(hermes.BYTECODE_VERSION) in said
+
+
 def test_hermesc_in_older_releases(app):
     """React Native 0.82 has its own, and also depends on a hermes-compiler that is not for it."""
     hermes.install_hermesc(app).write_text("wrong")

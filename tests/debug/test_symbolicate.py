@@ -102,7 +102,8 @@ def test_a_stack_from_bytecode_on_hermes(app, project, crash_sources):
         assert_crash(project, symbolicate(project, text)[0])
 
     # As a phone names the files, and as React Native's Android crash report shortens the frames.
-    phone = both.replace("base_ios.hbc", "/var/My App.app/main.jsbundle")
+    phone = re.sub(r".*base_ios\.bundle.*\n", "", both)
+    phone = phone.replace("base_ios.hbc", "/var/My App.app/main.jsbundle")
     phone = phone.replace("shop_ios.hbc", "seg-7.js")
     report = re.sub(r"    at (\S+) \(address at (?:/[^:]+:)?(.*)\)", r"\1@\2", phone)
     assert re.search(r"^\w+@1:\d+$", report, re.MULTILINE)

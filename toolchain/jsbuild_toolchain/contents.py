@@ -43,7 +43,13 @@ def read_contents(arguments: Sequence[str]) -> list[Contents]:
 
 
 def parts_of(manifest: Manifest) -> tuple[Part, ...]:
-    return tuple(Part(one.path, package_of(one.path), one.size) for one in manifest.modules)
+    """A module that tree shaking has joined counts as its files, and what is left over."""
+    sizes: Counter[str] = Counter()
+    for module in manifest.modules:
+        sizes[module.path] += module.size - sum(part.size for part in module.parts)
+        for part in module.parts:
+            sizes[part.path] += part.size
+    return tuple(Part(path, package_of(path), size) for path, size in sizes.items())
 
 
 def _bundles(given: str) -> list[str]:

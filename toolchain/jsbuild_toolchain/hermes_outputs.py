@@ -10,14 +10,16 @@ from jsbuild_toolchain.bytecode import bytecode_version
 from jsbuild_toolchain.compose import compose
 from jsbuild_toolchain.hermes_request import BUNDLE, BUNDLE_MAP, BYTECODE, COMPILER_MAP
 from jsbuild_toolchain.manifest import Hermes, decode_manifest, encode_manifest
-from jsbuild_toolchain.request import MANIFEST
+from jsbuild_toolchain.release.checks import check_bytecode
+from jsbuild_toolchain.request import MANIFEST, BundleRequest
 
 
-def complete(job: Job, file: str) -> None:
-    """`file` is the bytecode's name."""
+def complete(job: Job, request: BundleRequest) -> None:
+    file = f"{request.name}.hbc"
     manifest = decode_manifest(job.read_input(MANIFEST), MANIFEST)
     bytecode = job.read_input(BYTECODE)
     version = bytecode_version(bytecode, file)
+    check_bytecode(job, request, version)
     compiler_map, bundle_map = (json.loads(job.read_input(n)) for n in (COMPILER_MAP, BUNDLE_MAP))
     composed = compose(compiler_map, bundle_map, job.read_input(BUNDLE), file)
     source_map = json.dumps(composed, separators=(",", ":")).encode()

@@ -25,6 +25,7 @@ _KINDS: dict[int, Kind] = {
 }
 _NUMBER = re.compile(r"(?=\.?[0-9])[0-9_]*\.?[0-9_]*(?:[eE][+-])?\w*")
 _TEMPLATE_PART = re.compile(r"(?:[^`\\$]++|\\.|\$(?!\{))*+(`|\$\{)", re.DOTALL)
+_LINE_END = re.compile(r"(?<!\\)\n")
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
 _TEMPLATE = "`"
 _STATEMENTS_WITH_HEAD = frozenset({"if", "while", "for", "with"})
@@ -64,7 +65,7 @@ def tokens(source: str) -> Iterator[Token]:
             start = scanner.index
             kind, value = _scan(scanner, expects_value, brackets)
         except (Error, IndexError):
-            cut_short = bool(brackets) and source.find("\n", scanner.index) < 0
+            cut_short = bool(brackets) and not _LINE_END.search(source, scanner.index)
             raise MalformedError(scanner.index, cut_short=cut_short) from None
         depth = len(brackets)
         word = value if kind == "word" and not after_dot else ""
