@@ -21,7 +21,6 @@ const GLOBAL_OBJECT =
   'typeof window!=="undefined"?window:this';
 // Metro ignores /*#__PURE__*/, and so keeps the modules that such a call requires.
 const COMPRESS = { target: "es2020", treeshake: { annotations: false } };
-const MINIFIED = { compress: COMPRESS, mangle: true };
 const READABLE = {
   compress: {
     ...COMPRESS,
@@ -69,8 +68,10 @@ function emit(file, isModule, toSource, sourceLines) {
   const input = `${head}${edited.code}\n})`;
   const back = (/** @type {number} */ offset) =>
     offset < head.length ? -1 : edited.back(offset - head.length);
+  // Hermes has no block scope: two blocks' functions must not be given the same short name.
+  const mangle = { reserved: request.node ? [] : [...file.scopes.inBlocks] };
   const { code, map, errors } = minifier().minifySync("module.cjs", input, {
-    ...(request.minify ? MINIFIED : READABLE),
+    ...(request.minify ? { compress: COMPRESS, mangle } : READABLE),
     codegen: { removeWhitespace: request.minify, asciiOnly: true, legalComments: "none" },
     sourcemap: true,
   });

@@ -43,6 +43,8 @@ class Analysis {
     this.top = new Map();
     /** @type {Set<string>} Every name that any scope declares. */
     this.declared = new Set();
+    /** @type {Set<string>} Functions declared in a block, which lowering leaves there. */
+    this.inBlocks = new Set();
     /** @type {Map<string, Node[]>} The references to names that the file does not declare. */
     this.free = new Map();
     /** @type {Node[]} Calls, `import()`, `import.meta`, regular expressions, `.OS`, `await`. */
@@ -141,6 +143,7 @@ class Analysis {
         if (node.type !== "FunctionDeclaration") this.visit(node.id, node, inner, "function");
         // In sloppy code, a function in a block is also a variable of the enclosing function.
         else this.visit(node.id, node, scope, scope.hoists ? "function" : "var");
+        if (node.type === "FunctionDeclaration" && !scope.hoists) this.inBlocks.add(node.id.name);
         for (const parameter of node.params) this.visit(parameter, node, inner, "parameter");
         if (node.body.type !== "BlockStatement") return this.visit(node.body, node, inner);
         node.body.parent = node;
