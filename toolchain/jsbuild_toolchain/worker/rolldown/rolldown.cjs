@@ -4,12 +4,14 @@
 const { createRequire } = require("node:module");
 const { packages } = require("../libraries.cjs");
 
+const loadRolldown = () => createRequire(`${packages}/`)("rolldown");
+
 /**
  * @param {object} options Rolldown's input options.
  * @returns {Promise<any>} Its bundle.
  */
 function rolldown(options) {
-  return createRequire(`${packages}/`)("rolldown").rolldown({
+  return loadRolldown().rolldown({
     tsconfig: false,
     resolve: { extensions: [], mainFields: [], mainFiles: [], modules: [], exportsFields: [] },
     experimental: { attachDebugInfo: "none" },
@@ -34,4 +36,4 @@ function describeAll(error) {
   return errors.map((/** @type {any} */ one) => describe(one?.message ? one : { message: one }));
 }
 
-module.exports = { describe, describeAll, rolldown };
+module.exports = { describe, describeAll, loadRolldown, rolldown };
