@@ -64,7 +64,7 @@ def test_declarations_and_type_errors(with_packages, package):
     ]
     tsc = ["node", modules / "checker/bin/tsc", "--noEmit", "--strict", "--lib", "es5"]
     checked = subprocess.run(
-        [*tsc, "--types", "", "user.ts"], cwd=project.root, capture_output=True, text=True
+        [*tsc, "--typeRoots", "none", "user.ts"], cwd=project.root, capture_output=True, text=True
     )
     assert checked.returncode == 0, checked.stdout
     assert project.statuses("//lib:lib")["//lib:lib"] == "cached"

@@ -45,7 +45,11 @@ def test_one_scope_without_dead_code(project):
     )
     project.build("//lib:all")
     names = [f"lib/lib/lib.{ending}" for ending in ("cjs", "cjs.map", "mjs", "mjs.map")]
-    assert sorted(project.outputs()) == [*names, "lib/only/only.mjs", "lib/only/only.mjs.map"]
+    assert sorted(set(project.outputs()) - {".gitignore"}) == [
+        *names,
+        "lib/only/only.mjs",
+        "lib/only/only.mjs.map",
+    ]
     code = project.output("//lib:lib", ".mjs").read_text()
     assert "import" not in code and "noop" not in code
     assert code.startswith("/* top */\nconst BUILT = 7;")
@@ -66,7 +70,10 @@ def test_packages_typescript_and_externals(project):
             "tsconfig.base.json": """{ // comments and last commas are allowed
                 "compilerOptions": {"paths": {"~/*": ["./src/*"]}, "experimentalDecorators": true,},
             }""",
-            "tsconfig.json": {"extends": "./tsconfig.base", "compilerOptions": {"target": "es2020"}},
+            "tsconfig.json": {
+                "extends": "./tsconfig.base",
+                "compilerOptions": {"target": "es2020"},
+            },
             "src/index.ts": """
                 import {basename} from 'node:path';
                 import common, {named} from 'common';
@@ -133,8 +140,8 @@ def test_errors_and_cycles_say_where(project):
                 regex={"entry": "a.js", "external": "/(/"},
                 types={"entry": "a.js", "declarations": True},
             ),
-            "missing.js": "\nimport 'left-pad';",
-            "syntax.js": "\nlet a = ;",
+            "missing.js": "//\nimport 'left-pad';",
+            "syntax.js": "//\nlet a = ;",
             "name.js": "import {nope} from './a'; nope();",
             "cycle.js": "export {a} from './a';",
             "a.js": "import {b} from './b'; export const a = () => b;",
@@ -259,7 +266,9 @@ def test_a_hook_that_fails_or_hangs_is_named(project):
     project.write({f"{n}.cjs": f"module.exports = {{name: '{n}', {h}}};" for n, h in hooks.items()})
     done = project.run("//:all", "--keep-going", "--json")
     errors = {label: t.get("error") for label, t in json.loads(done.stdout)["targets"].items()}
-    assert "the transform hook of plugin drained (drained.cjs) never finishes" in errors["//:drained"]
+    assert (
+        "the transform hook of plugin drained (drained.cjs) never finishes" in errors["//:drained"]
+    )
     for name, hook in (("waiting", "buildStart"), ("spinning", "renderChunk")):
         late = f"the {hook} hook of plugin {name} ({name}.cjs) has not finished after 2 s"
         assert late in errors[f"//:{name}"]

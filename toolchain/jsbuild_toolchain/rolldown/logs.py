@@ -72,6 +72,8 @@ class Logs:
             quoted = re.search(f"[\"'`]{re.escape(specifier)}[\"'`]", text)
             before = text[: quoted.start() if quoted else 0].split("\n")
             where = f"{self._files.relative(origin)}:{len(before)}:{len(before[-1]) + 1}"
-            cure = "" if specifier[0] in "./" else "\n  to leave it an import, list it in `external`"
+            cure = (
+                "" if specifier[0] in "./" else "\n  to leave it an import, list it in `external`"
+            )
             return f"{where}: {error.explain().replace(' for library', '', 1)}{cure}"
         return None

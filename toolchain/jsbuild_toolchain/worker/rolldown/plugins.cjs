@@ -42,7 +42,7 @@ async function instantiate({ name, file, options }) {
  * @param {Watchdog} watchdog
  */
 function watched(plugin, { name, timeout }, watchdog) {
-  const copy = Object.assign(Object.create(plugin), plugin, { name: plugin.name ?? name });
+  const copy = { ...plugin, name: plugin.name ?? name };
   const shown = copy.name === name ? name : `${copy.name} (${name})`;
   for (const hook of HOOKS) {
     const handler = plugin[hook]?.handler ?? plugin[hook];
