@@ -112,8 +112,13 @@ def test_a_stack_from_bytecode_on_hermes(app, project, crash_sources):
         assert_crash(project, result)
         assert "assumed that seg-7.js is jsbuild-out/app/shop_ios/shop_ios.hbc.map" in notes
 
+    result, notes = symbolicate(project, report.replace("seg-7.js:", ""))
+    assert not frames(result) and "the file with no name is ambiguous" in notes
+    result, notes = symbolicate(project, phone + "    at f (address at seg-8.js:1:99)")
+    assert len(frames(result)) == 1 and "no map for seg-8.js" in notes
+
     result, notes = symbolicate(project, both, f"{OUT}/base_ios/base_ios.bundle.map")
-    assert result == both and "base_ios.hbc ran as bytecode, so it needs its .hbc.map" in notes
+    assert not frames(result) and "base_ios.hbc ran as bytecode, so it needs its .hbc.map" in notes
 
 
 @pytest.mark.parametrize(
@@ -165,6 +170,8 @@ def test_one_map_is_not_used_for_another_bundle(app, stack):
     text, notes = symbolicate(app, stack, f"{OUT}/shop_ios")
     assert [(path, line) for _, path, line, _ in frames(text)] == THROWN[1:]
     assert re.search(r"no map for \S+base_ios.bundle", notes)
+    others = "    at f (/x/shop_ios.js:3:60)\n    at g (/x/wallet.bundle:3:60)\n"
+    assert symbolicate(app, others, f"{OUT}/shop_ios")[0] == others
 
 
 def test_metros_maps(metro_app):

@@ -12,11 +12,11 @@ from jsbuild_engine.errors import UsageError
 from jsbuild_toolchain import debug_id
 from jsbuild_toolchain.map_file import MapFile
 
-_ENDINGS = re.compile(r"(?:\.(?:map|bundle|jsbundle|hbc|js|cjs|mjs))+$")
-_LOOKS_LIKE_BUNDLE = re.compile(r"(?:\.bundle|\.jsbundle|\.hbc|^seg-[0-9]+\.js|^)$")
+_ENDINGS = re.compile(r"(?:\.(?:bundle|jsbundle|hbc)(?:\.js)?)+$")
+_SEGMENT = re.compile(r"seg-[0-9]+\.js")  # React Native's name for what `registerSegment` loads.
 _NOT_OF_THE_APP = re.compile(r"^node:|InternalBytecode\.js$|^eval at ")
-# The names under which an app loads the bundle that it was released with.
-_EMBEDDED = {"main.jsbundle": "ios", "index.android.bundle": "android", "": ""}
+# The names under which an app loads the base that it was released with, and what it is not for.
+_EMBEDDED = {"main.jsbundle": "_android", "index.android.bundle": "_ios"}
 _PRELUDE_SOURCE = re.compile(rb'"(?:__prelude__|[^"\\]{0,500}/require\.js)"[,\]]')
 _SHOWN = 6
 
@@ -31,6 +31,14 @@ class Script(NamedTuple):
 
     location: str
     is_bytecode: bool | None  # None when its frames do not tell.
+
+    @property
+    def name(self) -> str:
+        return os.path.basename(_path(self.location))
+
+    @property
+    def shown(self) -> str:
+        return self.location or "the file with no name"
 
 
 class Maps:
@@ -59,9 +67,24 @@ class Maps:
         choices = {s.location: _best(s, maps) for s, maps in named.items() if maps}
         taken = {_stem(found.path) for maps in named.values() for found in maps}
         left = [found for found in self._files.values() if _stem(found.path) not in taken]
-        nameless = [s for s in scripts if not named[s] and _looks_like_bundle(s)]
-        for script in nameless:
-            choices[script.location] = _by_elimination(script, left, len(nameless))
+        nameless = [script for script in scripts if not named[script]]
+        segments = sum(bool(_SEGMENT.fullmatch(script.name)) for script in nameless)
+        # Frames with no file may be of any bundle, so they get what the others leave.
+        for script in sorted(nameless, key=lambda script: not script.name):
+            if script.name in _EMBEDDED:
+                bases = [found for found in left if _is_base(found)]
+                maps = [b for b in bases if not _stem(b.path).endswith(_EMBEDDED[script.name])]
+            elif _SEGMENT.fullmatch(script.name):
+                maps = [found for found in left if segments == 1 and not _is_base(found)]
+            elif not script.name:
+                maps = left
+            elif script.is_bytecode or _ENDINGS.search(script.name):
+                maps = []
+            else:
+                continue
+            choice = choices[script.location] = _assumed(script, maps)
+            if choice.map:
+                left = [found for found in left if _stem(found.path) != _stem(choice.map.path)]
         return choices
 
     def _add(self, path: str) -> list[MapFile]:
@@ -82,7 +105,7 @@ class Maps:
     def _named(self, location: str) -> list[MapFile]:
         path = _path(location)
         for name in sorted(self._bound, key=len, reverse=True):
-            if name == location or f"/{path}".endswith(f"/{name}"):
+            if name == location or (name and f"/{path}".endswith(f"/{name}")):
                 return self._bound[name]
         # On iOS every path has a UUID in it, so this only costs time when names do not settle it.
         same = [found for found in self._files.values() if _stem(found.path) == _stem(path)]
@@ -101,7 +124,7 @@ def _path(location: str) -> str:
 
 
 def _stem(path: str) -> str:
-    return _ENDINGS.sub("", os.path.basename(path))
+    return _ENDINGS.sub("", os.path.basename(path).removesuffix(".map"))
 
 
 def _shared_folders(path: str, map_path: str) -> int:
@@ -111,45 +134,28 @@ def _shared_folders(path: str, map_path: str) -> int:
     return next((at for at, (one, other) in enumerate(pairs) if one != other), len(pairs))
 
 
-def _looks_like_bundle(script: Script) -> bool:
-    name = os.path.basename(_path(script.location))
-    return bool(script.is_bytecode or _LOOKS_LIKE_BUNDLE.search(name))
-
-
 def _best(script: Script, maps: Sequence[MapFile]) -> Choice:
-    shown = script.location or "the frames with no file"
     is_bytecode = script.is_bytecode
     if is_bytecode is None:  # No module of ours lies on a bundle's first line.
         is_bytecode = any(found.is_for_bytecode for found in maps)
     fitting = [found for found in maps if found.is_for_bytecode == is_bytecode]
     if not fitting:
         needed = "bytecode, so it needs its .hbc.map" if is_bytecode else "source code"
-        return Choice(None, f"{shown} ran as {needed}: {maps[0].path} is not for that")
+        return Choice(None, f"{script.shown} ran as {needed}: {maps[0].path} is not for that")
     if any(found.data != fitting[0].data for found in fitting[1:]):
         listed = "".join(f"\n  {found.path}" for found in fitting[:_SHOWN])
         more = f"\n  and {len(fitting) - _SHOWN} more" * (len(fitting) > _SHOWN)
-        return Choice(None, f"{shown} is ambiguous. {_how_to_bind(script)}{listed}{more}")
+        return Choice(None, f"{script.shown} is ambiguous. {_how_to_bind(script)}{listed}{more}")
     return Choice(fitting[0])
 
 
-def _by_elimination(script: Script, left: Sequence[MapFile], nameless: int) -> Choice:
-    shown = script.location or "the frames with no file"
-    name = os.path.basename(_path(script.location))
-    if name in _EMBEDDED:
-        other = {"ios": "android", "android": "ios"}.get(_EMBEDDED[name])
-        left = [found for found in left if not _stem(found.path).endswith(f"_{other}")]
-        bases = [found for found in left if _is_base(found)]
-        left = bases if bases or nameless > 1 else left
-    elif name.startswith("seg-"):
-        left = [found for found in left if not _is_base(found)]
-    elif nameless > 1:
-        left = []
-    if not left:
-        return Choice(None, f"no map for {shown}. {_how_to_bind(script)}")
-    choice = _best(script, left)
+def _assumed(script: Script, maps: Sequence[MapFile]) -> Choice:
+    if not maps:
+        return Choice(None, f"no map for {script.shown}. {_how_to_bind(script)}")
+    choice = _best(script, maps)
     if choice.map is None:
         return choice
-    return Choice(choice.map, f"assumed that {shown} is {choice.map.path}: no map has its name")
+    return Choice(choice.map, f"assumed that {script.shown} is {choice.map.path}, the only fit")
 
 
 def _is_base(source_map: MapFile) -> bool:
@@ -159,4 +165,4 @@ def _is_base(source_map: MapFile) -> bool:
 
 
 def _how_to_bind(script: Script) -> str:
-    return f"Name its map with the argument {os.path.basename(_path(script.location))}=MAP"
+    return f"Name its map with the argument {script.name}=MAP"

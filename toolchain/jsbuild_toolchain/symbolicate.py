@@ -34,7 +34,10 @@ def symbolicate(stack: str, maps: Maps) -> Symbolicated:
             if frame not in known:
                 known[frame] = _rewritten(frame, choice.map, columns)
             lines[index] = known[frame] or lines[index]
-    return Symbolicated("\n".join(lines), [c.note for c in choices.values() if c.note])
+    notes = [choice.note for choice in choices.values() if choice.note]
+    if not choices:
+        notes.append("no frame names a file that one of the maps is for")
+    return Symbolicated("\n".join(lines), notes)
 
 
 def _script(file: str, frames: list[Frame]) -> Script:
