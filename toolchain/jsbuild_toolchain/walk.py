@@ -3,18 +3,21 @@
 from __future__ import annotations
 
 import os
+from typing import NamedTuple
 
 from jsbuild_engine.errors import BuildError, TransientError
 from jsbuild_engine.job import Job
 from jsbuild_toolchain.app_config import AppConfig
-from jsbuild_toolchain.assets import asset_metadata, asset_source, load_asset
 from jsbuild_toolchain.bases import Bases
+from jsbuild_toolchain.context_module import context_module
 from jsbuild_toolchain.graph import Absent, Graph, Module, Provided, depth_first, import_chain
 from jsbuild_toolchain.module import HELPER_PREFIX, Dependency
 from jsbuild_toolchain.request import BundleRequest
 from jsbuild_toolchain.resolve import Package, Resolution, ResolveError
 from jsbuild_toolchain.source_map import Original
-from jsbuild_toolchain.transform import Transformer
+from jsbuild_toolchain.transform.babel_config import BabelConfigError
+from jsbuild_toolchain.transform.calls import Scheduler, Work
+from jsbuild_toolchain.transform.transformer import Kind
 
 _EMPTY = f"{HELPER_PREFIX}empty.js"
 _ERRORS_SHOWN = 5
@@ -25,13 +28,20 @@ def runtime_source(name: str) -> bytes:
         return file.read()
 
 
+class _Loaded(NamedTuple):
+    module: Module
+    # Where each of its imports leads, by specifier and whether it is an `import`; or why it failed.
+    resolutions: dict[tuple[str, bool], Resolution | BuildError] | BuildError
+
+
 class Walk:
     def __init__(self, job: Job, request: BundleRequest, app: AppConfig, bases: Bases) -> None:
         self._files = job.files
         self._request = request
         self._app = app
         self._bases = bases
-        self._transformer = Transformer(job, request.compile, app.project)
+        self._warn = job.warn
+        self._scheduler: Scheduler[_Loaded] = Scheduler(job)
         self._found: dict[str, Module | Provided] = {}
         self._scripts: dict[str, Module] = {}
         self._react_native: Package | None = None
@@ -42,15 +52,14 @@ class Walk:
         if not self._request.bases:
             runtime = runtime_source("require.js")
             self._add_script(f"{HELPER_PREFIX}runtime/require.js", runtime)
+            if self._app.prelude:
+                self._add_script(f"{HELPER_PREFIX}prelude.js", self._app.prelude)
         entries = [self._add_entry(entry) for entry in self._request.entries]
         self._drain()
-        before_main: list[Module | Provided] = []
-        if self._react_native and not self._bases.has_package("react-native"):
-            for path in self._app.polyfills(self._react_native):
-                self._add_script(path)
-            paths = self._app.before_main(self._react_native)
-            before_main = [self._add(Resolution("source", path)) for path in paths]
-            self._drain()
+        react_native = None if self._bases.has_package("react-native") else self._react_native
+        for path in self._app.polyfills(react_native, not self._request.bases):
+            self._add_script(path)
+        before_main = self._before_main(react_native)
         roots = [*entries, *before_main]
         if self._errors:
             raise BuildError(self._report(roots))
@@ -59,19 +68,43 @@ class Walk:
             module.imports[index] = self._known(resolution) or Absent(self._new(resolution.path))
         return Graph(list(self._scripts.values()), modules, before_main, entries)
 
+    def _before_main(self, react_native: Package | None) -> list[Module | Provided]:
+        """React Native's own set-up, and those of the app's modules that the bundle carries."""
+        paths = self._app.before_main(react_native)
+        for path in paths:
+            if react_native and path.startswith(f"{react_native.folder}/"):
+                self._add(Resolution("source", path))
+        self._drain()
+        for path in paths:
+            if not (path in self._found or self._request.bases or "/node_modules/" in path):
+                self._warn(
+                    f"{self._files.relative(path)} is in getModulesRunBeforeMainModule, but "
+                    "nothing imports it, so it is left out, as by Metro\n"
+                    "  to run it, list it in `entry`"
+                )
+        return [module for module in map(self._found.get, paths) if isinstance(module, Module)]
+
     def _add_entry(self, entry: str) -> Module | Provided:
         path = f"{self._files.root}/{entry}"
         found = self._files.lookup(path)
         if found and found.is_file:
             return self._add(Resolution("source", found.path))
+        resolve = self._app.resolver.resolve
         try:
-            return self._add(self._app.resolver.resolve(f"./{os.path.basename(path)}", path, False))
+            return self._add(resolve(f"./{os.path.basename(path)}", path, False))
         except ResolveError as error:
-            raise BuildError(f"{self._request.label}: entry: {error.explain()}") from None
+            failure = BuildError(f"{self._request.label}: entry: {error.explain()}")
+        # With no such file, what the BUILD file says may name a package: expo-router/entry.
+        package = self._request.label.removeprefix("//").partition(":")[0]
+        folder = os.path.normpath(f"{self._files.root}/{package}")
+        try:
+            return self._add(resolve(os.path.relpath(path, folder), f"{folder}/BUILD.yaml", False))
+        except ResolveError:
+            raise failure from None
 
     def _add_script(self, path: str, source: bytes | None = None) -> None:
         self._scripts[path] = self._new(path)
-        self._transformer.submit(path, "script", source)
+        self._scheduler.start(self._load(self._scripts[path], "script", source))
 
     def _new(self, path: str) -> Module:
         if path.startswith(HELPER_PREFIX):
@@ -89,42 +122,67 @@ class Walk:
                 self._found[path] = provided
         return self._found.get(path)
 
-    def _add(self, resolution: Resolution) -> Module | Provided:
+    def _add(self, resolution: Resolution, source: bytes | None = None) -> Module | Provided:
         kind, path = resolution
-        path = _EMPTY if kind == "empty" else path
+        if kind == "empty":
+            path, source = _EMPTY, b""
         if known := self._found.get(path) or self._known(Resolution(kind, path)):
             return known
-        module = self._new(path)
-        source = b"" if kind == "empty" else None
-        if kind == "asset":
-            platform = self._request.compile.platform
-            module.asset = load_asset(self._files, path, platform, self._app.project)
-            source = asset_source(asset_metadata(module.asset), self._app.asset_registry)
+        module = self._found[path] = self._new(path)
         if module.package and module.package.name == "react-native":
             self._react_native = self._react_native or module.package
-        self._transformer.submit(path, "module", source)
-        self._found[path] = module
+        self._scheduler.start(self._load(module, "module", source, kind == "asset"))
         return module
 
-    def _drain(self) -> None:
-        while finished := self._transformer.next():
-            path, source, compiled = finished
-            module = self._scripts.get(path) or self._found[path]
-            assert isinstance(module, Module)
+    def _load(
+        self, module: Module, kind: Kind, code: bytes | None, is_asset: bool = False
+    ) -> Work[_Loaded]:
+        """Compiles a file, or the `code` that stands for it, and resolves its imports."""
+        path = origin = module.path
+        original, is_file = None, False
+        try:
+            if is_asset:
+                module.asset, code = yield from self._app.asset(path)
+                # Its folder need not see React Native, as in a pnpm workspace.
+                origin = f"{self._files.root}/{self._request.entries[0]}"
+            elif code is None and not path.startswith(HELPER_PREFIX):
+                original, code, is_file = yield from self._app.source(path)
+            _, code, compiled = yield from self._app.transformer.outcome(path, kind, code, is_file)
             if isinstance(compiled, BuildError):
-                self._fail(module, None, compiled)
-                continue
+                return _Loaded(module, compiled)
             module.compiled = compiled
-            module.originals = (Original(module.relative, source),)
-            for dependency in compiled.dependencies:
-                module.imports.append(self._follow(module, dependency))
+            module.originals = (Original(module.relative, code if original is None else original),)
+            named = (d for d in compiled.dependencies if d.kind not in ("helper", "context"))
+            imports = list(dict.fromkeys([(d.specifier, d.kind == "import") for d in named]))
+            found = yield from self._app.resolve(origin, imports)
+        except (TransientError, BabelConfigError):
+            raise
+        except BuildError as error:
+            return _Loaded(module, error)
+        return _Loaded(module, dict(zip(imports, found, strict=True)))
 
-    def _follow(self, module: Module, dependency: Dependency) -> Module | Provided | None:
+    def _drain(self) -> None:
+        while loaded := self._scheduler.next():
+            module, resolutions = loaded
+            if isinstance(resolutions, BuildError):
+                self._fail(module, None, resolutions)
+                continue
+            for dependency in module.compiled.dependencies:
+                found = resolutions.get((dependency.specifier, dependency.kind == "import"))
+                module.imports.append(self._follow(module, dependency, found))
+
+    def _follow(
+        self, module: Module, dependency: Dependency, found: Resolution | BuildError | None
+    ) -> Module | Provided | None:
         specifier, kind = dependency.specifier, dependency.kind
         try:
-            if kind == "helper":
-                return self._add(Resolution("source", specifier))
-            resolution = self._resolve(module, specifier, kind)
+            if kind == "context":
+                is_hidden = self._app.resolver.is_hidden
+                path, source = context_module(self._files, specifier, module.path, is_hidden)
+                return self._add(Resolution("source", path), source)
+            if isinstance(found, BuildError):
+                raise found
+            resolution = found or Resolution("source", specifier)  # A helper goes by its path.
             if kind != "weak":
                 return self._add(resolution)
             self._weak.append((module, len(module.imports), resolution))
@@ -132,12 +190,6 @@ class Walk:
             if not (dependency.optional and isinstance(error, ResolveError)):
                 self._fail(module, dependency, error)
         return None
-
-    def _resolve(self, module: Module, specifier: str, kind: str) -> Resolution:
-        origin = module.path
-        if module.asset:  # Its folder need not see React Native, as in a pnpm workspace.
-            origin = f"{self._files.root}/{self._request.entries[0]}"
-        return self._app.resolver.resolve(specifier, origin, kind == "import")
 
     def _fail(self, module: Module, dependency: Dependency | None, error: BuildError) -> None:
         if isinstance(error, TransientError):
