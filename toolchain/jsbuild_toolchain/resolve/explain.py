@@ -148,7 +148,7 @@ class Explanation(NamedTuple):
             return ""
         if reason := self.search.exclusion(f"{folder}/{entry}"):
             return f"{exists}, but {reason}"
-        if plain == entry or self.options.platform == "node":
+        if plain == entry or self.options.platform in ("node", "library"):
             return f'{exists}: write "{entry}"'
         if f".{self.options.platform}." in entry:
             return f"{exists}, but a variant needs a file without a platform beside it"

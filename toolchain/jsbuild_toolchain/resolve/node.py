@@ -22,6 +22,9 @@ class NodeSearch:
         self.trail: list[Attempt] | None = None
         self._lookup = files.lookup
         self._packages = packages
+        library = options.platform == "library"
+        self._conditions = frozenset(options.conditions) if library else _CONDITIONS
+        self._main_fields = options.main_fields if library else ("main",)
         sources = (f".{ext}" for ext in options.source_exts)
         self._all_suffixes = tuple(dict.fromkeys((*_NODE_SUFFIXES, *sources)))
         self._subpaths: dict[tuple[str, str], SubpathMap] = {}
@@ -68,7 +71,7 @@ class NodeSearch:
             if not isinstance(targets, dict):
                 raise DeadEnd(package.folder, f'has a malformed "{field}"')
             self._subpaths[key] = SubpathMap(targets)
-        conditions = _CONDITIONS | {"import" if is_import else "require"}
+        conditions = self._conditions | {"import" if is_import else "require"}
         target = find_target(self._subpaths[key], subpath, conditions, package.folder)
         if is_builtin(target):
             return Resolution("builtin", target)
@@ -88,16 +91,19 @@ class NodeSearch:
             if not is_folder and (found := self._module(path) or self._suffixed(path, suffixes)):
                 return found
             package = self._packages.at(path)
-            if package and (main := package.text("main")):
+            if package and (main := self._main(package)):
                 entry = locate(path, main).rstrip("/")
                 found = self._module(entry) or self._suffixed(entry, suffixes)
                 if found := found or self._suffixed(entry + "/index", suffixes):
                     return found
             if found := self._suffixed(path + "/index", suffixes):
                 return found
-        if package and (main := package.text("main")):
+        if package and (main := self._main(package)):
             raise DeadEnd(package.folder, f'leads to "{main}", which is not there')
         return None if is_folder else self._typescript(path)
+
+    def _main(self, package: PackageJson) -> str:
+        return next(filter(None, map(package.text, self._main_fields)), "")
 
     def _typescript(self, path: str) -> Resolution | None:
         stem, _, extension = path.rpartition(".")

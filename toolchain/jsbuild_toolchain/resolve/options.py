@@ -15,7 +15,10 @@ _DOCUMENTS = ("html", "pdf", "yaml", "yml", "otf", "ttf", "zip")
 
 
 class ResolveOptions(NamedTuple):
-    """For `node`, only `alias` and `source_exts` apply. Folders are absolute."""
+    """For `node`, only `alias` and `source_exts` apply. Folders are absolute.
+
+    `library` is Node's search with `conditions` and `main_fields` in the place of Node's own.
+    """
 
     platform: str
     # A specifier, or its leading segments, and the absolute path or bare specifier in their place.

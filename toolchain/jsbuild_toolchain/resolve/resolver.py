@@ -86,7 +86,7 @@ class Resolver:
         return specifier
 
     def _new_search(self) -> Search:
-        if self._options.platform == "node":
+        if self._options.platform in ("node", "library"):
             from jsbuild_toolchain.resolve.node import NodeSearch
 
             return NodeSearch(self._files, self._options, self._packages)
