@@ -174,6 +174,7 @@ def test_caller_env_overrides_and_babelrc(app, monkeypatch):
     )
     names = "special.js", "plain.js", "own/deep/a.js"
     assert words(app, *names, env={"A": "a"}) == ["metroios,production,a,", "WORD", "WORD"]
+    assert app.job.warnings == []
     found = words(app, *names, platform="android", mode="development")
     assert found == ["metroandroid,development,,", "WORD", "7"]
 

@@ -48,10 +48,11 @@ class BabelConfigs:
                 folder = scope or f"{self._project}/node_modules/package"
                 self._by_scope[scope] = yield from self._evaluate(f"{folder}/index.js")
         plan, varies_by_file = self._by_scope[scope]
+        # A plugin that `overrides` gives to some files only is what the warning asks for.
+        if plan.unknown:
+            self._warn(plan)
         if varies_by_file or self._ignores:
             plan, _ = yield from self._evaluate(path)
-        elif plan.unknown:
-            self._warn(plan)
         return plan
 
     def _scope(self, folder: str) -> str | None:
@@ -95,8 +96,6 @@ class BabelConfigs:
         plugins, presets, settings, has_expo, varies_by_file = reply
         items = [tuple(Item(*fields) for fields in group) for group in (plugins, presets)]
         plan = self._plan_of(Config(items[0], items[1], settings, has_expo))
-        if plan.unknown and not path.endswith("/node_modules/package/index.js"):
-            self._warn(plan)
         return plan, varies_by_file
 
     def _plan_of(self, config: Config) -> Plan:
@@ -108,8 +107,8 @@ class BabelConfigs:
     def _warn(self, plan: Plan) -> None:
         if self._options.transformer != "babel":
             self._job.warn(
-                f"Babel runs on every file that its config gives {', '.join(plan.unknown)}, "
-                "which takes about ten times as long as compiling without it\n"
+                f"Babel runs on every file, as its config has {', '.join(plan.unknown)}: "
+                "compiling takes about ten times as long\n"
                 "  to keep the rest fast, move that into an `overrides` entry whose `test` "
                 "matches only the files that need it"
             )
