@@ -2,25 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from typing import Any
-
 from jsbuild_engine.job import Job
-from jsbuild_toolchain.graph import ModuleId, Provided
+from jsbuild_toolchain.graph import Provided
 from jsbuild_toolchain.ids import path_id
 from jsbuild_toolchain.release.installed import Installed
 from jsbuild_toolchain.release.interface import Base, PackageCopy
 from jsbuild_toolchain.release.versions import series
 from jsbuild_toolchain.request import BundleRequest
 from jsbuild_toolchain.resolve import Package
-
-
-def interface(ids: Mapping[str, ModuleId], copies: Mapping[Package, Any]) -> dict[str, Any]:
-    table: dict[str, Any] = {f"module:{name}": module_id for name, module_id in ids.items()}
-    table["about"] = False, "jsbuild", "", None, "", False, None
-    for package, copy in copies.items():
-        table.setdefault(f"package:{package.name}", []).append(copy)
-    return table
 
 
 def bases_of(job: Job, request: BundleRequest) -> list[Base]:

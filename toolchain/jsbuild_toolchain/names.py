@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable
 
-from jsbuild_engine.file_system import FileSystem
 from jsbuild_toolchain.bases import Bases
 from jsbuild_toolchain.graph import Module
 from jsbuild_toolchain.release.versions import series
@@ -19,7 +18,7 @@ def package_key(name: str) -> str:
 class Names:
     """A workspace file goes by its path, and a package's by the package's key and the rest."""
 
-    def __init__(self, modules: Iterable[Module], bases: Bases, files: FileSystem) -> None:
+    def __init__(self, modules: Iterable[Module], bases: Bases) -> None:
         self._bases = bases
         self._keys: dict[Package, str] = {}
         self._taken: set[str] = set()
@@ -34,9 +33,6 @@ class Names:
 
         for package in sorted(packages, key=precedence):
             self.key(package)
-        self.copies = {
-            p: (key, p.version, files.relative(p.folder), False) for p, key in self._keys.items()
-        }
 
     def of(self, module: Module) -> str:
         if module.package is None:

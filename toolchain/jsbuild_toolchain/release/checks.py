@@ -193,8 +193,10 @@ class Checker:
         """For a needed module's id or a package's key, the first module that brings it in."""
         users: dict[ModuleId | None, ModuleId] = {}
         needs = {need.id: need for need in self._manifest.needs}
+        linked = [p for p in self._manifest.packages if p.key.startswith("workspace:")]
         for module in self._manifest.modules:
-            users.setdefault(module.package, module.id)
+            owners = (p.key for p in linked if module.path.startswith(f"{p.folder}/"))
+            users.setdefault(module.package or next(owners, None), module.id)
             for used in module.dependencies:
                 if used in needs:
                     users.setdefault(used, module.id)

@@ -39,7 +39,7 @@ class Description:
         self._bases = bases
         self._graph = graph
         self._singletons = Singletons(request, bases, walked.modules)
-        self._names = Names(walked.modules, bases, job.files)
+        self._names = Names(walked.modules, bases)
         is_business = request.role == "business"
         by_name = self._singletons.covers if is_business else lambda _: True
         self.ids = Ids(graph, self._names, request.module_ids, by_name)
@@ -47,7 +47,10 @@ class Description:
         users: list[Module | Provided] = [*graph.modules, *provided]
         users += [part for module in graph.modules for part in module.parts]
         packages = list(dict.fromkeys(user.package for user in users if user.package))
-        required = _required_packages(walked) if bases.each else set()
+        required = _required(walked) if bases.each else []
+        required_packages = {module.package for module in required}
+        entries = [self._package(package, package in required_packages) for package in packages]
+        entries += self._linked_libraries(required)
         options = request.compile
         self.manifest = Manifest(
             label=request.label,
@@ -69,7 +72,7 @@ class Description:
             before_main=tuple(map(self._id, graph.before_main)),
             modules=tuple(map(self._module, graph.modules)),
             needs=tuple(Need(used.name, used.id, self._key(used.package)) for used in provided),
-            packages=tuple(sorted(self._package(p, p in required) for p in packages)),
+            packages=tuple(sorted(entries)),
             native_packages=None if bases.each else bases.installed.native_packages(packages),
             assets=tuple(
                 AssetEntry(module.relative, module.asset.hash, module.asset.scales)
@@ -104,6 +107,13 @@ class Description:
             native=is_checked and self._bases.installed.is_native(package.folder),
         )
 
+    def _linked_libraries(self, modules: list[Module]) -> Iterator[PackageEntry]:
+        """Their files are the workspace's, but their native code ships with the app."""
+        paths = [m.path for m in modules if not m.package and m.path.startswith("/")]
+        for name, version, folder in self._bases.installed.linked_libraries(paths):
+            relative = self._files.relative(folder)
+            yield PackageEntry(f"workspace:{name}", name, version, relative, native=True)
+
     def _module(self, module: Module) -> ModuleEntry:
         compiled = module.compiled
         dependencies = tuple([self.ids.of(used) for used in module.imports])
@@ -131,8 +141,8 @@ class Description:
                 yield NamedImport(self._id(used), names, line, column)
 
 
-def _required_packages(graph: Graph) -> set[Package | None]:
-    """Those that are reached without an import that may fail."""
+def _required(graph: Graph) -> list[Module]:
+    """The modules that are reached without an import that may fail."""
     pending = [entry for entry in graph.entries if isinstance(entry, Module)]
     reached = set(pending)
     for module in pending:
@@ -140,7 +150,7 @@ def _required_packages(graph: Graph) -> set[Package | None]:
             if isinstance(used, Module) and not dependency.optional and used not in reached:
                 reached.add(used)
                 pending.append(used)
-    return {module.package for module in reached}
+    return pending
 
 
 def _is_in_base(used: object) -> TypeGuard[Provided]:

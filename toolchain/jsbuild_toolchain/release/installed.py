@@ -40,6 +40,17 @@ class Installed:
             name.endswith(".podspec") for place in (folder, *inner) for name in files.names(place)
         )
 
+    def linked_libraries(self, paths: Iterable[str]) -> list[Package]:
+        """The workspace's own packages that hold these files and have native code."""
+        owners = [self.packages.nearest(folder) for folder in dict.fromkeys(map(parent, paths))]
+        return [
+            Package(owner.text("name"), owner.text("version"), folder)
+            for folder, owner in {one.folder: one for one in owners if one}.items()
+            if self.is_native(folder)
+            and not self._files.lookup(f"{folder}/android/app")
+            and self.seen_by_app(owner.text("name")) == owner
+        ]
+
     def native_packages(self, bundled: Iterable[Package]) -> dict[str, str]:
         """The app's native dependencies, whether or not its base imports them."""
         found = {p.name: p.version for p in bundled if self.is_native(p.folder)}

@@ -46,15 +46,15 @@ def from_list(data: bytes, where: str, root: str, label: str, platform: Platform
 
 def from_bundle(data: bytes, where: str, label: str, platform: Platform) -> Manifest:
     contents = read_bundle(data, where)
-    modules = []
-    for module in contents.modules:
-        if not isinstance(module.id, str):
-            raise BuildError(
-                f"{where}: its module ids are numbers, which name no file\n"
-                "  Give `manifest` if jsbuild built it. Otherwise build it with path ids."
-            )
-        entry = ModuleEntry(module.id, module.id, module.id, module.size)
-        modules.append(entry._replace(dependencies=module.dependencies))
+    modules = [
+        ModuleEntry(path_id(str(one.id)), str(one.id), one.id, one.size, "", None, one.dependencies)
+        for one in contents.modules
+    ]
+    if not any("." in module.name for module in modules):
+        raise BuildError(
+            f"{where}: its module ids are not paths, so they name no file\n"
+            "  Give `manifest` if jsbuild built it. Otherwise build it with path ids."
+        )
     # An id does not say where a package's name ends, so only these are told apart.
     packages = []
     for name in ALWAYS_SINGLETONS:

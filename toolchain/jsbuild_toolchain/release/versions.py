@@ -8,7 +8,7 @@ _RELEASE = re.compile(r"([0-9]{1,15})\.([0-9]{1,15})\.[0-9]+(?:\+.*)?")
 
 
 def series(version: str) -> str:
-    """What a breaking release changes: "4" of 4.17.21, "0.81" of 0.81.4, all of 0.0.3 or 1.0.0-rc."""
+    """What a breaking release changes: "4" of 4.17.21, "0.81" of 0.81.4, and all of 0.0.3."""
     release = _RELEASE.fullmatch(version)
     if not release:
         return version
