@@ -25,7 +25,11 @@ class LiveView:
     def __init__(self, state: Callable[[], State]) -> None:
         self._state = state
         self._spinner = Spinner("dots", style="green")
-        console = Console(stderr=True, color_system="standard" if colour.is_wanted() else None)
+        console = Console(
+            stderr=True,
+            force_terminal=True,
+            color_system="standard" if colour.is_wanted() else None,
+        )
         self._live = Live(
             console=console,
             get_renderable=self._render,
