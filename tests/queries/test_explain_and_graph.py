@@ -29,3 +29,21 @@ def test_graph_draws_dot_and_mermaid(project):
         f'  t1["{IOS[1]}"]',
         "  t1 --> t0",
     ]
+
+
+def test_why_shows_the_shortest_import_chain(project):
+    files = {
+        "app/index.js": "import './long'; import './short'; import './utils';",
+        "app/long.js": "import './longer';",
+        "app/longer.js": "import 'pkg';",
+        "app/short.js": "import 'pkg';",
+        "node_modules/pkg/index.js": "",
+    }
+    project.write(HELLO).write(files)
+    assert project.run("why", IOS[1], "pkg").stdout.splitlines() == [
+        f"{IOS[1]}: node_modules/pkg/index.js",
+        "  imported from app/short.js",
+        "  imported from app/index.js",
+    ]
+    assert "app/utils.js (taken from the base)" in project.run("why", IOS[1], "utils").stdout
+    assert 'Did you mean "app/short.js"?' in project.error("why", IOS[1], "app/shrot.js")

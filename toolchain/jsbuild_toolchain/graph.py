@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections import deque
 from collections.abc import Iterable
 from typing import NamedTuple
 
 from jsbuild_toolchain.assets import Asset
+from jsbuild_toolchain.chains import imported_from, shortest_chain
 from jsbuild_toolchain.module import NO_MAP, Compiled
 from jsbuild_toolchain.resolve import Package
 from jsbuild_toolchain.source_map import Original
@@ -14,7 +14,6 @@ from jsbuild_toolchain.source_map import Original
 ModuleId = int | str
 
 _NOT_COMPILED = Compiled("", NO_MAP, (), None, (), False)
-_CHAIN_SHOWN = 12
 
 
 class Provided(NamedTuple):
@@ -82,19 +81,8 @@ def depth_first(roots: Iterable[Module | Provided]) -> list[Module]:
 
 
 def import_chain(roots: Iterable[Module | Provided], goal: Module) -> str:
-    importers: dict[Module, Module | None] = {r: None for r in roots if isinstance(r, Module)}
-    pending = deque(importers)
-    while pending and goal not in importers:
-        module = pending.popleft()
-        for imported in module.imports:
-            if isinstance(imported, Module) and imported not in importers:
-                importers[imported] = module
-                pending.append(imported)
-    lines = []
-    importer = importers.get(goal)
-    while importer is not None:
-        lines.append(f"\n  imported from {importer.relative}")
-        importer = importers[importer]
-    if len(lines) > _CHAIN_SHOWN:
-        lines[_CHAIN_SHOWN - 2 : -1] = [f"\n  ... {len(lines) - _CHAIN_SHOWN + 1} more"]
-    return "".join(lines)
+    def modules(imports: Iterable[object]) -> list[Module]:
+        return [used for used in imports if isinstance(used, Module)]
+
+    chain = shortest_chain(modules(roots), lambda m: modules(m.imports), lambda m: m is goal)
+    return imported_from(importer.relative for importer in chain[1:])

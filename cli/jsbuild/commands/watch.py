@@ -9,6 +9,7 @@ import argparse
 import sys
 
 from jsbuild.arguments import add_build_arguments, make_builder, select, workspace_root
+from jsbuild.errors_text import shown
 from jsbuild.progress import Progress
 from jsbuild.summary import as_json, as_text
 from jsbuild_engine.errors import UsageError
@@ -32,7 +33,7 @@ def run(options: argparse.Namespace) -> int:
             except UsageError as error:
                 # Loading stopped short, so what it depends on is unknown: keep trying.
                 if str(error) != problem:
-                    print(problem := str(error), file=sys.stderr)
+                    print(shown(problem := str(error)), file=sys.stderr)
                 watcher.wait_for_events()
                 continue
             problem = None
