@@ -9,9 +9,10 @@ from jsbuild_rules.base_bundle import base_bundle
 from jsbuild_rules.business_bundle import business_bundle
 from jsbuild_rules.genrule import genrule
 from jsbuild_rules.js_library import js_library
+from jsbuild_rules.library_bundle import library_bundle
 from jsbuild_rules.prebuilt_base import prebuilt_base
 
-_RULES = (base_bundle, business_bundle, genrule, js_library, prebuilt_base)
+_RULES = (base_bundle, business_bundle, genrule, js_library, library_bundle, prebuilt_base)
 
 CATALOG = Catalog(
     rules={rule.name: rule for rule in _RULES},

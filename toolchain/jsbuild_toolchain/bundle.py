@@ -10,6 +10,7 @@ from jsbuild_toolchain.app_config import AppConfig
 from jsbuild_toolchain.assets import asset_outputs
 from jsbuild_toolchain.bases import Bases
 from jsbuild_toolchain.link import link
+from jsbuild_toolchain.release.singletons import Singletons
 from jsbuild_toolchain.release.stage import Release
 from jsbuild_toolchain.request import ASSETS, BundleRequest
 from jsbuild_toolchain.visibility import check_visibility
@@ -17,12 +18,20 @@ from jsbuild_toolchain.walk import Walk
 
 
 def build(job: Job, request: BundleRequest) -> None:
+    request = request._replace(compile=request.compile._replace(joinable=request.tree_shake))
     bases = Bases(job, request)
     with job.span("graph"):
-        graph = Walk(job, request, AppConfig(job, request), bases).graph()
+        app = AppConfig(job, request)
+        graph = walked = Walk(job, request, app, bases).graph()
         check_visibility(job, graph, request)
+    if request.tree_shake:
+        from jsbuild_toolchain.rolldown.shake import shake
+
+        with job.span("shake"):
+            singletons = Singletons(request, bases, walked.modules)
+            graph = shake(job, request, walked, app.resolver, singletons.covers)
     with job.span("link"):
-        release = Release(job, request, bases, graph, walked=graph)
+        release = Release(job, request, bases, graph, walked)
         linked = link(graph, release.ids, request, header=release.guard)
     with job.span("write"):
         assets = [module.asset for module in graph.modules if module.asset]
