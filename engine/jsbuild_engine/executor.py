@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import pickle
 import subprocess
+import sys
 import threading
 import time
 from collections import Counter
@@ -13,13 +14,14 @@ from jsbuild_engine.action import Action, Call, Command, Result
 from jsbuild_engine.blob_store import BlobStore
 from jsbuild_engine.errors import BuildError, TransientError
 from jsbuild_engine.folders import temporary_folder
+from jsbuild_engine.head_start import worker_for
 from jsbuild_engine.keys import Inputs
 from jsbuild_engine.observation import Observations
 from jsbuild_engine.report import Listener, Span
 from jsbuild_engine.sandbox import Sandbox, kill
 from jsbuild_engine.tool import Tool, ToolSetup
-from jsbuild_engine.worker import Request
-from jsbuild_engine.worker_process import WorkerProcess
+from jsbuild_engine.worker_process import WorkerPlan, WorkerProcess
+from jsbuild_engine.worker_protocol import Request
 from jsbuild_engine.workspace import Workspace
 
 
@@ -85,7 +87,7 @@ class Executor:
         def paths(blobs: Result, prefix: str = "") -> dict[str, str]:
             return {prefix + name: store.verified_path(blob) for name, blob in blobs.items()}
 
-        worker = self.worker(step.tool, workspace)
+        worker = self._worker(step.tool, workspace)
         with temporary_folder(worker.folder) as folder:
             os.mkdir(f"{folder}/out")
             os.mkdir(f"{folder}/scratch")
@@ -99,7 +101,7 @@ class Executor:
                 tables=paths(inputs.tables),
                 generated=paths(inputs.generated, f"{workspace.root}/"),
                 env=dict(action.env),
-                tool=dict(worker.setup.paths),
+                tool=worker.plan.tool,
                 folder=folder,
                 memo=workspace.cache.memo,
                 code_digest=workspace.code_digest,
@@ -117,15 +119,30 @@ class Executor:
                 raise (TransientError if reply.transient else BuildError)(reply.error)
             return store.collect(f"{folder}/out", ("",), folder), reply.observations
 
-    def worker(self, tool: Tool | None, workspace: Workspace) -> WorkerProcess:
+    def _worker(self, tool: Tool | None, workspace: Workspace) -> WorkerProcess:
         with self._starting:
             worker = self._workers.get(tool)
             if worker is None or not worker.alive or not os.path.isdir(worker.folder):
                 if worker:
                     worker.close()
-                setup = tool() if tool else ToolSetup({})
-                worker = self._workers[tool] = WorkerProcess(self.sandbox, workspace, setup)
+                plan = self._plan(tool() if tool else ToolSetup({}), workspace)
+                worker = self._workers[tool] = worker_for(self.sandbox, plan, workspace.cache)
             return worker
+
+    def _plan(self, setup: ToolSetup, workspace: Workspace) -> WorkerPlan:
+        # The first entry is the script's folder or the current one, which holds no library.
+        installed = filter(os.path.isabs, sys.path[1:])
+        own = map(os.path.dirname, workspace.catalog.code_folders)
+        return WorkerPlan(
+            level=self.sandbox.level,
+            root=workspace.root,
+            python=sys.executable,
+            libraries=tuple(dict.fromkeys([*installed, *own])),
+            readable=(*workspace.roots, *setup.readable),
+            search_path=setup.search_path,
+            tool=dict(setup.paths),
+            warm_up=setup.warm_up,
+        )
 
     def close(self) -> None:
         """Stops every child at once."""

@@ -6,7 +6,6 @@ import os
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, field
 from typing import Any
 
 from jsbuild_engine.file_system import RecordingFileSystem
@@ -37,22 +36,33 @@ class Memo:
         return sha256(f"{self._code_digest}{key}".encode(errors="surrogateescape"))
 
 
-@dataclass(frozen=True)
 class Job:
     """One run of an action. Jobs run on threads of one process, which outlives them."""
 
-    files: RecordingFileSystem
-    memo: Memo
-    out: str  # An empty folder; whatever the job leaves in it is its result.
-    scratch: str  # An empty folder that is thrown away.
-    inputs: Mapping[str, str] = field(default_factory=dict)  # Declared inputs: name to file.
-    tables: Mapping[str, Table] = field(default_factory=dict)
-    env: Mapping[str, str] = field(default_factory=dict)  # The declared variables that are set.
-    tool: Mapping[str, str] = field(default_factory=dict)  # The paths that its Tool prepared.
-    jobs: int = 1  # How many processes all jobs together should keep busy.
-    warnings: list[str] = field(default_factory=list)
-    counts: dict[str, int] = field(default_factory=dict)  # Added to the build's `stats`.
-    spans: list[tuple[str, float, float]] = field(default_factory=list)
+    def __init__(
+        self,
+        files: RecordingFileSystem,
+        memo: Memo,
+        out: str,
+        scratch: str,
+        inputs: Mapping[str, str] = {},
+        tables: Mapping[str, Table] = {},
+        env: Mapping[str, str] = {},
+        tool: Mapping[str, str] = {},
+        jobs: int = 1,
+    ) -> None:
+        self.files = files
+        self.memo = memo
+        self.out = out  # An empty folder; whatever the job leaves in it is its result.
+        self.scratch = scratch  # An empty folder that is thrown away.
+        self.inputs = inputs  # Declared inputs: name to file.
+        self.tables = tables
+        self.env = env  # The declared variables that are set.
+        self.tool = tool  # The paths that its Tool prepared.
+        self.jobs = jobs  # How many processes all jobs together should keep busy.
+        self.warnings: list[str] = []
+        self.counts: dict[str, int] = {}  # Added to the build's `stats`.
+        self.spans: list[tuple[str, float, float]] = []
 
     def read_input(self, name: str) -> bytes:
         with open(self.inputs[name], "rb") as file:

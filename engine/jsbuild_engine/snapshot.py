@@ -11,7 +11,9 @@ from jsbuild_engine.records import Records
 
 class Snapshot:
     def __init__(self, root: str, cache: CacheLayout, command: str) -> None:
-        self._root = root
+        self.root = root
+        self.cache = cache
+        self.is_stale = False  # Whether `replay` has found a change.
         self._records = Records(cache.state)
         # The key only spreads the files: the identity is compared whole.
         self._identity = ascii((root, __file__, command))
@@ -22,8 +24,9 @@ class Snapshot:
         identity, observations, printed = self._records.get(self._key) or (None, {}, ("", ""))
         if identity != self._identity:
             return None
-        confirmed = Disk(self._root).confirm(observations)
+        confirmed = Disk(self.root).confirm(observations)
         if confirmed is None:
+            self.is_stale = True
             return None
         if confirmed != observations:  # Young files have settled: keep their stamps.
             self.save(confirmed, printed)

@@ -10,6 +10,7 @@ class ToolSetup(NamedTuple):
     paths: Mapping[str, str]  # Reaches the job as `Job.tool`. No key covers it.
     readable: tuple[str, ...] = ()  # Folders that the sandbox must show.
     search_path: tuple[str, ...] = ()  # Folders to put on PATH.
+    warm_up: str = ""  # A module:function of `paths`, for a worker that waits for its first job.
 
 
 # Runs once in a build, outside the sandbox, so it may use the network.

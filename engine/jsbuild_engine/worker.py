@@ -7,41 +7,15 @@ import os
 import pickle
 import threading
 from importlib import import_module
-from typing import Any, NamedTuple
+from typing import Any
 
-from jsbuild_engine.channel import Channel
 from jsbuild_engine.errors import BuildError, JsbuildError, TransientError
 from jsbuild_engine.file_system import RecordingFileSystem
 from jsbuild_engine.job import Job, Memo
-from jsbuild_engine.observation import LOOKUP, Disk, Observations
+from jsbuild_engine.observation import LOOKUP, Disk
 from jsbuild_engine.rule_files import blaming, load_rule_file, path_of
 from jsbuild_engine.table import Table
-
-
-class Request(NamedTuple):
-    build: str  # Jobs of one build share their folder listings.
-    root: str
-    roots: dict[str, str]
-    function: str
-    arguments: bytes  # Pickled. A rule file's classes exist only once its function is loaded.
-    inputs: dict[str, str]
-    tables: dict[str, str]
-    generated: dict[str, str]
-    env: dict[str, str]
-    tool: dict[str, str]
-    folder: str
-    memo: str
-    code_digest: str
-    jobs: int
-
-
-class Reply(NamedTuple):
-    error: str | None
-    transient: bool
-    observations: Observations
-    warnings: list[str]
-    counts: dict[str, int]
-    spans: list[tuple[str, float, float]]
+from jsbuild_engine.worker_protocol import Channel, Reply, Request
 
 
 def main() -> None:
@@ -50,8 +24,13 @@ def main() -> None:
     os.dup2(2, 1)  # Whatever a job prints must not reach the channel.
     # Jobs make many small tuples and few cycles: frequent collections would only rescan them.
     gc.set_threshold(200_000, 20, 20)
+    messages = iter(channel)
+    function, tool = next(messages, ("", {}))
+    if function:
+        name, _, function = function.partition(":")
+        getattr(import_module(name), function)(tool)
     disks: dict[str, Disk] = {}
-    for number, fields in channel:
+    for number, fields in messages:
         request = Request(*fields)
         if request.build not in disks:
             disks = {request.build: Disk(request.root)}

@@ -5,18 +5,16 @@ from __future__ import annotations
 import itertools
 import os
 import subprocess
-import sys
 import threading
 from contextlib import suppress
 from queue import SimpleQueue
+from typing import NamedTuple
 
-from jsbuild_engine.channel import Channel
 from jsbuild_engine.errors import BuildError
 from jsbuild_engine.folders import new_folder, remove
+from jsbuild_engine.places import CacheLayout
 from jsbuild_engine.sandbox import Confinement, Sandbox, kill
-from jsbuild_engine.tool import ToolSetup
-from jsbuild_engine.worker import Reply, Request
-from jsbuild_engine.workspace import Workspace
+from jsbuild_engine.worker_protocol import Channel, Reply, Request
 
 SYSTEM_PATH = ("/usr/local/bin", "/usr/bin", "/bin")
 
@@ -33,27 +31,37 @@ def clean_environment(temporary: str, search_path: tuple[str, ...]) -> dict[str,
     }
 
 
+class WorkerPlan(NamedTuple):
+    """All that sets one worker apart from another."""
+
+    level: str
+    root: str
+    python: str
+    libraries: tuple[str, ...]
+    readable: tuple[str, ...]
+    search_path: tuple[str, ...]
+    tool: dict[str, str]
+    warm_up: str
+
+
 class WorkerProcess:
-    def __init__(self, sandbox: Sandbox, workspace: Workspace, setup: ToolSetup) -> None:
-        cache = workspace.cache
-        self.setup = setup
+    def __init__(self, sandbox: Sandbox, plan: WorkerPlan, cache: CacheLayout, warm: bool) -> None:
+        self.plan = plan
         self.folder = new_folder(cache.jobs)
         self.alive = True
-        # The first entry is the script's folder or the current one, which holds no library.
-        libraries = [os.path.dirname(folder) for folder in workspace.catalog.code_folders]
-        libraries = list(dict.fromkeys([*filter(os.path.isabs, sys.path[1:]), *libraries]))
-        readable = (workspace.root, *workspace.roots, cache.blobs, *libraries, *setup.readable)
         confinement = Confinement(
-            readable=readable,
+            readable=(plan.root, cache.blobs, *plan.libraries, *plan.readable),
             writable=cache.work,
-            cwd=workspace.root,
-            env=clean_environment(self.folder, setup.search_path),
+            cwd=plan.root,
+            env=clean_environment(self.folder, plan.search_path),
         )
-        argv = [sys.executable, "-I", "-S", "-B", "-X", "utf8", "-c", _START, *libraries]
+        argv = [plan.python, "-I", "-S", "-B", "-X", "utf8", "-c", _START, *plan.libraries]
         pipe = subprocess.PIPE
         self._process = sandbox.spawn(argv, confinement, stdin=pipe, stdout=pipe, stderr=None)
         assert self._process.stdout and self._process.stdin
         self._channel = Channel(self._process.stdout, self._process.stdin)
+        with suppress(BrokenPipeError):
+            self._channel.send((plan.warm_up if warm else "", plan.tool))
         self._numbers = itertools.count()
         self._waiting: dict[int, SimpleQueue[Reply | None]] = {}
         threading.Thread(target=self._receive, daemon=True).start()
