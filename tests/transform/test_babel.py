@@ -206,14 +206,19 @@ def test_transformer_babel(app):
     assert app.error("let a;\nlet b = (;", transformer="babel").startswith("a.js:2:10: ")
 
 
-def test_codegen(app):
+@pytest.mark.parametrize("transformer", ["swc", "babel"])
+def test_codegen(app, transformer):
     spec = """
-        import type {ViewProps} from 'react-native';
-        import {codegenNativeComponent} from 'react-native';
+        import type {HostComponent, ViewProps} from 'react-native';
+        import {codegenNativeCommands, codegenNativeComponent} from 'react-native';
         interface Props extends ViewProps { title?: %s }
+        type View = HostComponent<Props>;
+        interface Calls { hide: (view: React.ElementRef<View>) => void }
+        export const Commands = codegenNativeCommands<Calls>({supportedCommands: ['hide']});
         export default codegenNativeComponent<Props>('Banner');
     """
-    compiled = app.compile(spec % "string", "BannerNativeComponent.ts")
+    compiled = app.compile(spec % "string", "BannerNativeComponent.ts", transformer=transformer)
+    assert "Commands" in compiled.exports and "`hide`" in compiled.code
     assert "uiViewClassName:`Banner`,validAttributes:{title:!0}" in compiled.code
     assert compiled.registers_views
     assert "@react-native/codegen: " in app.error(spec % "symbol", "BannerNativeComponent.ts")

@@ -48,7 +48,11 @@ function codegen(source, { project, file, language }) {
     );
     const replace = (/** @type {Node} */ node, /** @type {string} */ text) =>
       edits.replace(node.range?.[0] ?? node.start, node.range?.[1] ?? node.end, text);
-    replace(view, [...generated.values()][0]);
+    const [config] = generated.values();
+    // The preset's own codegen plugin, if it runs next, refuses a variable exported as Commands.
+    const alias = "\nconst viewCommands = Commands;\nexport {viewCommands as Commands};";
+    const local = config.replace("export const Commands", "const Commands");
+    replace(view, local === config ? config : local + alias);
     for (const node of body) {
       const value = node.declaration?.declarations?.[0].init;
       if (calledName(value) === "codegenNativeCommands") replace(node, "");
