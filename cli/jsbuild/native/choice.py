@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
-from jsbuild.adoption.layout import is_within, upwards
+from jsbuild.adoption.layout import is_within, read_text, upwards
 from jsbuild.adoption.variables import variables_of
 from jsbuild.arguments import select
 from jsbuild_engine.errors import UsageError
@@ -43,11 +43,18 @@ class Choice:
         self._request = request
         self._notice = notice
         self._declared: Target | None = None
+        # The recipe's configs ask for a part of the app, where any other asks for all of it.
+        self._is_split = "processModuleFilter" in read_text(request.metro_config or "")
 
     def main(self, graph: TargetGraph) -> list[Target]:
         # Looking must not analyse anything in the graph that is to hold other values.
         declared = self._declared = self._find(TargetGraph(graph.workspace))
         if declared is None:
+            if self._is_split:
+                self._notice(
+                    "warning: the config's processModuleFilter is not run, and no BUILD file has "
+                    "this entry, so the bundle holds the whole app. Run `jsbuild init`."
+                )
             return graph.analyse(self._undeclared(graph.workspace.root))
         self._overrule(graph, [declared], declared)
         return graph.select([str(declared.label)])
@@ -110,7 +117,8 @@ class Choice:
             values["minify"] = request.minify
         if request.minify is False:  # The budget is for the bundle as it was declared.
             values.pop("max_size", None)
-        if request.metro_config:
+        # The recipe's business config reads a list of modules that nothing writes any more.
+        if request.metro_config and not (self._is_split and self._declared):
             values["metro_config"] = _in_workspace(request.metro_config, root)
         if request.env:
             values["env"] = [*values.get("env", ()), *request.env]
@@ -142,22 +150,23 @@ class Choice:
                 for folder in dict.fromkeys(folders)
                 if is_within(folder, workspace.root) and os.path.isfile(f"{folder}/{BUILD_FILE}")
             ]
-            found = self._bases_in(graph, near)
+            found = self._with_entry(graph, near)
             if not found and os.path.isfile(f"{workspace.root}/{WORKSPACE_FILE}"):
-                found = self._bases_in(graph, workspace.packages_below(""))
+                found = self._with_entry(graph, workspace.packages_below(""))
         if len(found) > 1:
             labels = ", ".join(str(target.label) for target in found)
             raise UsageError(f"several bundles fit: {labels}. Name one with --target.")
         return found[0] if found else None
 
-    def _bases_in(self, graph: TargetGraph, packages: Iterable[str]) -> list[Target]:
-        """A layer is left out: it has no runtime, so an app cannot start from it."""
+    def _with_entry(self, graph: TargetGraph, packages: Iterable[str]) -> list[Target]:
+        """A bundle over a base has no runtime: an app cannot start from it."""
         root = graph.workspace.root
         return [
             target
             for package in packages
             for declaration in graph.workspace.package(package).values()
-            if declaration.rule == _BASE and not declaration.values.get("base")
+            if declaration.rule in _BUNDLES
+            and (self._is_split or not declaration.values.get("base"))
             if any(self._is_entry(root, package, text) for text in declaration.values["entry"])
             for target in graph.analyse(declaration)
             if self._is_bundle(target)
