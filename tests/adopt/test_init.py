@@ -67,8 +67,11 @@ def test_the_two_config_recipe(app):
         "shop": command.format("index.js", "metro.business.js"),
         "first": command.format("./deps.js", "metro.common.js"),
     }
+    business_config = "module.exports = {serializer: {processModuleFilter: () => false}};"
     base_config = """
         const fs = require('fs');
+        fs.mkdirSync(`${__dirname}/dist`, {recursive: true});
+        fs.writeFileSync(`${__dirname}/list.txt`, '');
         module.exports = {
           resolver: {sourceExts: ['js', process.env.EXTENSION]},
           serializer: {
@@ -78,11 +81,18 @@ def test_the_two_config_recipe(app):
         };
     """
     app.write({**PACKAGES, "package.json": {"scripts": scripts}, "metro.common.js": base_config})
-    app.write({"metro.business.js": "", "deps.js": "import 'both';"})
+    app.write(
+        {"metro.business.js": business_config, "list.txt": "released", "deps.js": "import 'both';"}
+    )
     app.write({"index.js": "import 'both'; import './page';", "page.mjs": "console.log('page');"})
     assert init(app)["base"]["entry"] == "deps.js"
-    app.build("//...", env={"EXTENSION": "mjs"})
+    env = {"EXTENSION": "mjs", "JSBUILD_SANDBOX": "none"}
+    app.build("//...", env=env)
     assert app.execute("//:base_ios", "//:main_ios") == "both loads\npage\n"
+    assert (app.root / "list.txt").read_text() == "released"
+    for script, label in (("shop", "//:main_ios"), ("first", "//:base_ios")):
+        assert app.run(*scripts[script].split()[1:], "--dev=false", env=env).returncode == 0
+        assert (app.root / "x").read_bytes() == app.output(label).read_bytes()
 
 
 def test_a_main_that_lies_in_a_hoisted_package(app):
@@ -123,6 +133,19 @@ def test_a_linked_package_is_made_readable(app):
     init(app)
     app.build("//:app_ios")
     assert app.execute("//:app_ios") == "ui\n"
+
+
+@pytest.mark.parametrize(
+    "watched",
+    ["require('path').resolve(__dirname, '..', 'ui')", "`${__dirname}/../ui`", "__dirname + '/..'"],
+)
+def test_a_folder_that_metro_watches_is_readable_before_and_after(app, watched):
+    app.write({"metro.config.js": f"module.exports = {{watchFolders: [{watched}]}};"})
+    app.write({"index.js": "import '../ui/a';", "../ui/a.js": "console.log('ui');"})
+    done = app.run("bundle", "--entry-file", "index.js", "--bundle-output", "out.txt")
+    assert done.returncode == 0, done.stderr
+    init(app)
+    assert list(app.statuses(":app_ios").values()) == ["built"]
 
 
 def test_nothing_is_overwritten(app):

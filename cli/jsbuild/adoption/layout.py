@@ -5,6 +5,7 @@ from __future__ import annotations
 import glob
 import json
 import os
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -12,6 +13,7 @@ from jsbuild_engine.errors import UsageError
 
 _PNPM_FILE = "pnpm-workspace.yaml"
 _MONOREPO_FILES = (_PNPM_FILE, "lerna.json", "nx.json", "rush.json")
+_UPWARD_PATH = re.compile(r"""["'`}]/?(\.\.[^"'`\n]*(?:["'`]\s*,\s*["'`][^"'`\n]*)*)["'`]""")
 
 
 def upwards(folder: str) -> Iterator[str]:
@@ -89,19 +91,34 @@ def _pnpm_workspaces(folder: str) -> list[str]:
     return [node.value for node in nodes if isinstance(node.value, str)]
 
 
-def linked_packages(app: str, root: str) -> list[str]:
-    """The real folders, outside `root`, of dependencies that are links, as `file:../ui` makes."""
-    names = [
-        *package_field(app, "dependencies", dict),
-        *package_field(app, "devDependencies", dict),
-    ]
+def outside_folders(app: str, root: str) -> list[str]:
+    """The real folders outside `root` that the app uses: by links, or in its Metro config."""
+    kinds = ("dependencies", "devDependencies")
+    names = [name for kind in kinds for name in package_field(app, kind, dict)]
     links = (f"{folder}/node_modules/{name}" for folder in {app, root} for name in names)
+    used = [*filter(os.path.islink, links), *_watched(app)]
     stores = [os.path.realpath(f"{folder}/node_modules") for folder in upwards(root)]
     return sorted(
         real
-        for real in {os.path.realpath(link) for link in links if os.path.islink(link)}
+        for real in set(map(os.path.realpath, used))
         if os.path.isdir(real) and not any(is_within(real, known) for known in (root, *stores))
     )
+
+
+def _watched(app: str) -> list[str]:
+    """Paths that a config with `watchFolders` spells upwards, as in `resolve(here, '..', 'ui')`."""
+    configs = (read_text(f"{app}/{name}") for name in glob.glob("metro.config.*", root_dir=app))
+    runs = (run for text in configs if "watchFolders" in text for run in _UPWARD_PATH.findall(text))
+    # In a list, each path starts with its own dots; in a call, later parts go on from the first.
+    joined = (re.sub(r"""["'`]\s*,\s*["'`]""", "/", run) for run in runs)
+    paths = (path for run in joined for path in re.split(r"(?<!\.\.)/(?=\.\./)", run))
+    return [f"{app}/{path}" for path in paths]
+
+
+def workspace_for(app: str) -> str:
+    """Where a new WORKSPACE belongs."""
+    root = monorepo_root(app)
+    return min({root, *outside_folders(app, root)}.intersection(upwards(root)), key=len)
 
 
 def implied_root(app: str) -> str:
@@ -110,7 +127,7 @@ def implied_root(app: str) -> str:
     folders = list(upwards(root))
     checkout = next((folder for folder in folders if os.path.exists(f"{folder}/.git")), root)
     holders = (
-        next((folder for folder in folders if is_within(linked, folder)), root)
-        for linked in linked_packages(app, root)
+        next((folder for folder in folders if is_within(used, folder)), root)
+        for used in outside_folders(app, root)
     )
-    return min(checkout, *holders, root, key=len)
+    return min([checkout, *holders], key=len)

@@ -73,7 +73,9 @@ def propose(files: FileSystem, app: str, named: Sequence[str]) -> dict[str, str]
 def workspace_text(root: str, readable: Sequence[str]) -> str:
     name = package_field(root, "name", str) or os.path.basename(root)
     folders = [_scalar(os.path.relpath(folder, root)) for folder in readable]
-    sandbox = f"sandbox:\n  read: {_list(folders)}  # Linked packages.\n" if folders else ""
+    sandbox = (
+        f"sandbox:\n  read: {_list(folders)}  # The app imports from these.\n" if folders else ""
+    )
     return f"name: {_scalar(name)}\n{sandbox}"
 
 

@@ -30,11 +30,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     here = layout.app_folder(os.getcwd())
-    if not layout.is_within(here, root := find_root(os.getcwd()) or layout.monorepo_root(here)):
+    if not layout.is_within(here, root := find_root(os.getcwd()) or layout.workspace_for(here)):
         here = root
     named = [_entry(text, root) for text in dict.fromkeys(options.entries)]
     apps = [here] if named else _apps(here)
-    linked = sorted({folder for app in apps for folder in layout.linked_packages(app, root)})
+    linked = sorted({folder for app in apps for folder in layout.outside_folders(app, root)})
     stores = [f"{folder}/node_modules" for folder in layout.upwards(root)]
     outside = [folder for folder in (*linked, *stores) if os.path.isdir(folder)]
     roots = {path: folder for folder in outside for path in (folder, os.path.realpath(folder))}
