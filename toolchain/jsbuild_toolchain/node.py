@@ -31,6 +31,7 @@ def node_tool() -> ToolSetup:
         paths={"node": node, "packages": f"{folder}/node_modules"},
         readable=(folder, programs, *([libraries] if os.path.isdir(libraries) else [])),
         search_path=(programs,),
+        warm_up="jsbuild_toolchain.warm_up:warm_up",
     )
 
 

@@ -22,7 +22,6 @@ T = TypeVar("T")
 Work = Generator[Task, Task, T]
 
 
-
 class Scheduler(Generic[T]):
     """Runs one job's pieces of work on its thread, each until it has to wait."""
 

@@ -251,8 +251,3 @@ class Pool:
 
 
 POOL = Pool()
-
-
-def warm_up(tool: Mapping[str, str]) -> None:
-    """Starts one Node worker in the background, before any job needs it."""
-    POOL.warm_up(tool)
