@@ -94,6 +94,20 @@ def test_a_bundle_reads_the_same_without_its_manifest(app, tmp_path):
     assert "does not exist" in app.error("inspect", "nothing", exit_code=2)
 
 
+def test_a_tree_shaken_bundle_is_told_apart_by_package(project):
+    build = BUILD.replace("shop.js", "shop.js, tree_shake: true")
+    shop = f"import '@team/shared'; import 'twice'; {text(5000)}"
+    project.write(FILES).write({"BUILD.yaml": build, "shop.js": shop})
+    for name in ("node_modules/@team/shared/index.js", "node_modules/twice/index.js"):
+        project.write({name: FILES[name] + "export {};"})
+    project.build("//:shop_ios")
+    (found,) = project.build("inspect", project.output("//:shop_ios"))["bundles"]
+    assert sum(found["packages"].values()) == found["layers"]["modules"]
+    assert found["module_count"] == 1
+    largest = dict(list(found["packages"].items())[:3])
+    assert largest == pytest.approx({"@team/shared": 20000, "./": 5000, "twice": 3000}, abs=300)
+
+
 def test_metros_bundle_with_and_without_its_map(metro_app, tmp_path):
     bundle = metro_app.root / "metro" / "base.bundle"
     for path in (bundle, shutil.copy(bundle, tmp_path)):

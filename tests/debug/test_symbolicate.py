@@ -68,6 +68,15 @@ def test_a_stack_from_node(app, stack, tmp_path):
     assert len(untouched) > 1 and set(untouched) <= set(text.split("\n"))
 
 
+@pytest.mark.parametrize("setting", ["tree_shake: true", "minify: false"])
+def test_other_forms_of_a_bundle(project, crash_sources, setting):
+    build = BUILD.replace(", hermes: true", "").replace("shop.ts", f"index.js, {setting}")
+    project.write({"app/BUILD.yaml": build, "app/index.js": "import './shop';", **crash_sources})
+    project.build("//app:shop_ios")
+    stack = project.execute("//app:base_ios", "//app:shop_ios")
+    assert_crash(project, symbolicate(project, stack)[0])
+
+
 def test_a_stack_from_source_on_hermes(app, tmp_path):
     bundles = [app.output(f"//app:{name}_ios") for name in ("base", "shop")]
     (tmp_path / "host.js").write_text("".join(map(evaluation, bundles)))
