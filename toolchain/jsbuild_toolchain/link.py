@@ -21,10 +21,8 @@ class Linked(NamedTuple):
     debug_id: str
 
 
-def link(
-    graph: Graph, ids: Ids, request: BundleRequest, header: str = "", footer: str = ""
-) -> Linked:
-    """`header` runs before any module is defined, `footer` after all are and before any runs."""
+def link(graph: Graph, ids: Ids, request: BundleRequest, header: str = "") -> Linked:
+    """`header` runs before any module is defined."""
     lines: list[bytes] = []
     sizes: dict[Module, int] = {}
     source_map = JoinedMap()
@@ -53,8 +51,6 @@ def link(
         imports = ",".join([_literal(ids.of(used)) for used in module.imports])
         name = f",{json.dumps(module.relative)}" if development else ""
         add(module, _DEFINE, f",{_literal(ids.of(module))},[{imports}]{name});")
-    if footer:
-        add_unmapped(footer)
     for module_to_run in (*graph.before_main, *graph.entries):
         add_unmapped(f"__r({_literal(ids.of(module_to_run))});")
     identity = debug_id.debug_id_of(b"\n".join(lines))
