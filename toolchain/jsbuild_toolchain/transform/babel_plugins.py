@@ -143,6 +143,14 @@ _KNOWN: Mapping[str, Callable[[Item, CompileOptions], Need | None]] = {
     "babel-plugin-transform-remove-console": _always(Need("console")),
 }
 
+# These never ask for the platform, and add no use of a name that a build replaces.
+_PLATFORM_BLIND = {
+    "babel-plugin-react-compiler",
+    "react-native-reanimated",
+    "react-native-worklets",
+}
+_UNDESCRIBED = "…"  # Stands for an option that is a function or holds a path.
+
 
 def _need(item: Item, options: CompileOptions) -> Need | None:
     if item.name in _KNOWN:
@@ -153,6 +161,9 @@ def _need(item: Item, options: CompileOptions) -> Need | None:
 class BabelRun(NamedTuple):
     plugins: tuple[int, ...] | None  # Indexes of the only plugins to run; None for everything.
     add_preset: bool = False
+    # Set where the platforms can share the result: it tells the plugins and all their options.
+    # Such a run leaves the specifiers to be renamed afterwards.
+    shared_as: str | None = None
 
 
 class Plan:
@@ -165,15 +176,16 @@ class Plan:
         self.kept_console: tuple[str, ...] | None = None
         self.has_decorators = False
         self._alone: list[tuple[int, re.Pattern[bytes], bool]] = []
-        self._whole: list[re.Pattern[bytes]] = []
+        self._whole: list[tuple[re.Pattern[bytes], bool]] = []
+        self._plugins = config.plugins
         for index, item in enumerate(config.plugins):
             self._add(index, item, _need(item, options))
         for item in config.presets:
             if _need(item, options) != _NEVER:
                 self._add(-1, item, None)
         if config.has_expo:
-            self._add(-1, Item("", {}), _DECORATED)
-            self._add(-1, Item("", {}), Need("whole", _EXPO_WHOLE))
+            self.has_decorators = True
+            self._add(-1, Item("", {}), Need("whole", _EXPO_WHOLE, in_packages=False))
         has_preset = bool(config.presets) or config.has_expo
         asked = options.transformer == "babel"
         self._everywhere = asked or bool(self.unknown)
@@ -188,7 +200,7 @@ class Plan:
         elif need.how == "alone":
             self._alone.append((index, re.compile(need.pattern), need.in_packages))
         elif need.how == "whole":
-            self._whole.append(re.compile(need.pattern))
+            self._whole.append((re.compile(need.pattern), need.in_packages))
             self.has_decorators |= need == _DECORATED
         elif need.how == "specifiers":
             self.resolvers.append(index)
@@ -199,11 +211,18 @@ class Plan:
             self.kept_console = tuple(name for name in kept if name in earlier)
 
     def run_for(self, source: bytes, is_own: bool = True) -> BabelRun | None:
-        if self._everywhere or any(pattern.search(source) for pattern in self._whole):
+        whole = (pattern for pattern, in_packages in self._whole if is_own or in_packages)
+        if self._everywhere or any(pattern.search(source) for pattern in whole):
             return self.whole
         needed = [
             index
             for index, pattern, in_packages in self._alone
             if (is_own or in_packages) and pattern.search(source)
         ]
-        return BabelRun(tuple(sorted(needed + self.resolvers))) if needed else None
+        if not needed:
+            return None
+        items = [self._plugins[index] for index in needed]
+        described = repr([tuple(item) for item in items])
+        if _UNDESCRIBED not in described and all(item.name in _PLATFORM_BLIND for item in items):
+            return BabelRun(tuple(needed), shared_as=described)
+        return BabelRun(tuple(sorted(needed + self.resolvers)))

@@ -77,8 +77,12 @@ class Calls:
         source: bytes,
         keep: Callable[[Reply], Any],
         counted: bool,
+        aside: Mapping[str, Any] | None = None,
     ) -> Work[Any]:
-        """The same for a request about a file, which runs the app's own code."""
+        """The same for a request about a file, which runs the app's own code.
+
+        `aside` is sent too, and must make no difference to the reply.
+        """
         job, context = self._job, self._context
         root = job.files.root
         request = {**request, **self._common}
@@ -92,7 +96,13 @@ class Calls:
                     job.files.depend_on_location()
                 return value
         message = json.dumps(
-            {**request, "file": path, "project": context.project, "env": dict(context.env)}
+            {
+                **(aside or {}),
+                **request,
+                "file": path,
+                "project": context.project,
+                "env": dict(context.env),
+            }
         )
         while True:
             task = yield Task(root + key, message.encode(), source, context)
@@ -126,4 +136,6 @@ class Calls:
             put(value)
         if POOL.forget(task) and counted:
             self._job.count("modules_transformed")
+            if reply.get("usedBabel"):
+                self._job.count("modules_through_babel")
         return value

@@ -102,12 +102,16 @@ class Transformer:
         plan = (yield from self._babel.plan(path)) if on_disk else None
         run = plan.run_for(source, "node_modules" not in shown) if plan else None
         # A plugin may add a use of any name.
-        words = None if run else source
+        words = None if run and not run.shared_as else source
         request = self._request(kind, _LANGUAGES.get(extension, "js"), words, path, plan)
         request = self._in_dialect(request, path, source)
         value = yield from self._call(request, path, source, on_disk, run)
-        if plan and plan.has_decorators and run != plan.whole and isinstance(value, dict):
-            run = plan.whole  # A decorator may stand where no pattern looks for one.
+        # A decorator may stand where no pattern looks, and only a preset parses all of Flow.
+        may_mend = plan and run != plan.whole and (plan.has_decorators or (run and run.shared_as))
+        if plan and may_mend and isinstance(value, dict):
+            run = plan.whole
+            request = self._request(kind, _LANGUAGES.get(extension, "js"), None, path, plan)
+            request = self._in_dialect(request, path, source)
             value = yield from self._call(request, path, source, on_disk, run)
         if isinstance(value, dict):
             raise self._failure(shown, source, value)
@@ -117,7 +121,7 @@ class Transformer:
             cure = "to choose among a folder's files, use require.context"
             return source_error(shown, source, f"{message}; {cure}", computed_require)
         needs = tuple([Dependency(*fields) for fields in dependencies])
-        if plan and not run:
+        if plan and (not run or run.shared_as):
             for plugin in plan.resolvers:
                 needs = yield from self._renamed(needs, path, plugin, plan.resolves_relative)
         return Compiled(code, ModuleMap(*map), needs, exports, stars, registers_views, joinable)
@@ -142,10 +146,15 @@ class Transformer:
         if not (run or codegen):
             return self._calls.plain(request, source, _keep, on_disk)
         whole = {**json.loads(request), "codegen": codegen}
+        target = {"target": self._options.platform}
         if run:
-            whole["babel"] = {"plugins": run.plugins, "addPreset": run.add_preset}
-            whole["target"] = self._options.platform
-        return self._calls.in_project(whole, path, source, _keep, counted=True)
+            whole["babel"] = {
+                "plugins": run.plugins,
+                "addPreset": run.add_preset,
+                "sharedAs": run.shared_as,
+            }
+            whole |= {} if run.shared_as else target
+        return self._calls.in_project(whole, path, source, _keep, counted=True, aside=target)
 
     def _renamed(
         self, needs: tuple[Dependency, ...], path: str, plugin: int, relative_too: bool

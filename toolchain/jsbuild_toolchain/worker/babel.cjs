@@ -167,7 +167,7 @@ function keepingImports(item, project) {
  * @param {ConfigRequest & {language: string}} request
  * @param {BabelRequest} choice
  */
-async function transform(text, request, { plugins, addPreset }) {
+async function transform(text, request, { plugins, addPreset, sharedAs }) {
   const { project, file, language } = request;
   const { options } = await loadConfig(request);
   /** @type {ConfigItem[]} */
@@ -213,7 +213,7 @@ async function transform(text, request, { plugins, addPreset }) {
   try {
     const { stage, imports, stripped } = await run(!plugins).catch((error) => {
       // Only the preset's parser knows all of Flow.
-      if (plugins && error.code === "BABEL_PARSE_ERROR") return run(true);
+      if (plugins && !sharedAs && error.code === "BABEL_PARSE_ERROR") return run(true);
       throw error;
     });
     const isModule = /^(?:import|export)\b/m.test(stage.code);

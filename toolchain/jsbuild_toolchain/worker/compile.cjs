@@ -79,6 +79,7 @@ async function compile(request, bytes) {
         : "",
       exports: exportsKnown ? [...linkage.exported.keys()].sort() : null,
       starExports: starred.map(({ specifier }) => specifier),
+      usedBabel: Boolean(request.babel),
       registersViews: notable.some((node) => registersView(node, linkage)),
     };
   } catch (error) {

@@ -14,7 +14,9 @@ const ROUTES = [[], ["@react-native/metro-config", "metro-config", "metro"], ["e
 
 // Hooks tell these by name.
 class FailedToResolveNameError extends Error {
+  /** @type {string[]} */
   dirPaths = [];
+  /** @type {string[]} */
   extraPaths = [];
 }
 class FailedToResolvePathError extends Error {

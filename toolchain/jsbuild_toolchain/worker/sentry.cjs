@@ -37,6 +37,9 @@ intercept(/\/@sentry\/react-native\/.*\/sentry(?:Metro|Options)Serializer\.js$/,
 });
 
 /** A list that gains the code that Sentry's serializer would add for the next config to load. */
-const sentry = () => (statements = []);
+function sentry() {
+  statements = [];
+  return statements;
+}
 
 module.exports = { sentry };

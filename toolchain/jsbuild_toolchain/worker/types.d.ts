@@ -47,6 +47,8 @@ export interface BabelRequest {
   plugins: number[] | null;
   /** Whether to add React Native's preset, which the config does not name. */
   addPreset: boolean;
+  /** Set where all platforms share the result, so that nothing else of the config may run. */
+  sharedAs: string | null;
 }
 
 export interface CompileRequest extends ConfigRequest {
