@@ -52,6 +52,7 @@ class Walk:
         if not self._request.bases:
             runtime = runtime_source("require.js")
             self._add_script(f"{HELPER_PREFIX}runtime/require.js", runtime)
+            self._add_script(f"{HELPER_PREFIX}runtime/guard.js", runtime_source("guard.js"))
             if self._app.prelude:
                 self._add_script(f"{HELPER_PREFIX}prelude.js", self._app.prelude)
         entries = [self._add_entry(entry) for entry in self._request.entries]

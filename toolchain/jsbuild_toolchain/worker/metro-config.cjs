@@ -7,6 +7,7 @@ const { isProxy } = require("node:util").types;
 const { unsupported } = require("./metro-settings.cjs");
 const { packageLoader } = require("./project.cjs");
 const { Places } = require("./places.cjs");
+const { holdRecipeWrites } = require("./recipe.cjs");
 const { sentry } = require("./sentry.cjs");
 
 /** @import {AppRequest} from "./types" */
@@ -59,6 +60,7 @@ async function evaluate(file) {
   const before = { ...process.env };
   process.env.JSBUILD = "1";
   const added = sentry();
+  const allowWrites = holdRecipeWrites(file);
   try {
     let config = await exportsOf(file);
     if (typeof config === "function") {
@@ -72,6 +74,7 @@ async function evaluate(file) {
     const env = /** @type {Record<string, string>} */ (Object.fromEntries(Object.entries(process.env).filter(isNew)));
     return { config, env, prelude: added.join("\n") };
   } finally {
+    allowWrites();
     for (const name of Object.keys(process.env)) delete process.env[name];
     Object.assign(process.env, before);
   }
