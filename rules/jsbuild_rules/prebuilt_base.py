@@ -57,7 +57,7 @@ def prebuilt_base(context: RuleContext, target: PrebuiltBase) -> object:
         context.publish(action.output(MANIFEST))
         if form == "bundle":
             context.publish(action.output(f"{context.label.name}.bundle"))
-        settings = _settings(form, context.read(source))
+        settings = _settings(context, form, context.read(source))
         singletons = (*below.settings.singletons, *settings.singletons, *target.singletons)
         return BaseInfo(
             platform,
@@ -88,7 +88,7 @@ def _file(context: RuleContext, target: PrebuiltBase) -> tuple[_Form, Source]:
     return "list" if target.root else "manifest", source
 
 
-def _settings(form: _Form, data: bytes) -> Settings:
+def _settings(context: RuleContext, form: _Form, data: bytes) -> Settings:
     """What bundles over it inherit."""
     from jsbuild_toolchain.manifest import decode_manifest, prelude_mode
 
@@ -97,10 +97,15 @@ def _settings(form: _Form, data: bytes) -> Settings:
     # The action refuses a bad manifest, and so fails only the targets that need it.
     with suppress(BuildError):
         manifest = decode_manifest(data, "", settings_only=True)
+        inherited = manifest.settings._asdict()
+        for name in ("project", "metro_config"):  # They may be another repository's.
+            path = inherited[name]
+            if path and (path.startswith(("/", "..")) or not context.exists(path)):
+                inherited[name] = None
         return Settings(
             mode=manifest.mode,
             module_ids=manifest.module_ids,
             hermes=True if manifest.hermes else None,
-            **manifest.settings._asdict(),
+            **inherited,
         )
     return Settings()

@@ -87,6 +87,8 @@ class Inherited(NamedTuple):
     env: tuple[str, ...] = ()
     alias: Mapping[str, str] = {}
     singletons: tuple[str, ...] = ()
+    project: str | None = None
+    metro_config: str | None = None
 
 
 class Hermes(NamedTuple):

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from jsbuild_engine.errors import BuildError
 from jsbuild_engine.job import Job
 from jsbuild_toolchain.bases import bases_of
-from jsbuild_toolchain.graph import Module, import_chain
+from jsbuild_toolchain.chains import imported_from, manifest_chain
 from jsbuild_toolchain.ids import collision
 from jsbuild_toolchain.manifest import Manifest, ModuleEntry, ModuleId, PackageEntry
 from jsbuild_toolchain.release.interface import Base
@@ -206,13 +206,11 @@ class Checker:
     def _chain(self, problem: Problem) -> str:
         if problem.module not in self._modules:
             return ""
-        linked = {key: Module(entry.path, entry.path, None) for key, entry in self._modules.items()}
-        for key, entry in self._modules.items():
-            linked[key].imports = [linked[used] for used in entry.dependencies if used in linked]
-        roots = [linked[entry] for entry in self._manifest.entries if entry in linked]
-        goal = linked[problem.module]
-        is_named = problem.text.startswith((f"{goal.path}:", f"{goal.path} "))
-        return ("" if is_named else f"\n  through {goal.path}") + import_chain(roots, goal)
+        chain = manifest_chain(self._manifest, lambda module_id: module_id == problem.module)
+        goal = self._modules[problem.module].path
+        is_named = problem.text.startswith((f"{goal}:", f"{goal} "))
+        importers = imported_from(self._modules[importer].path for importer in chain[1:])
+        return importers if is_named else f"\n  through {goal}{importers}"
 
 
 def enforce(job: Job, manifest: Manifest, bases: list[Base]) -> None:

@@ -29,8 +29,8 @@ const load = global.__r;
 let loaded = [];
 /** @type {Map<string, Announcement>} The first bundle to bring each key of `versions`. */
 const owners = new Map();
-/** @type {Map<string, ModuleId>} The key under which each version of a path id is defined. */
-const variants = new Map();
+/** @type {Map<ModuleId, unknown>} The version that came first, and so has a path id for its key. */
+const firstVersions = new Map();
 /** @type {Map<ModuleId, ModuleId>} The keys that the global `__r` takes ids to mean. */
 const current = new Map();
 /** @type {Map<string, string>} */
@@ -124,16 +124,16 @@ function collect(runs, record, before) {
   const definitions = [];
   let count = 0;
   for (let at = 0; at < runs.length; at += 2) count += Number(runs[at]);
-  global.__d = (/** @type {Definition} */ ...definition) => {
-    if (definitions.push(definition) < count) return;
+  /** @type {(...definition: Definition) => void} */
+  global.__d = (factory, id, dependencies, name) => {
+    if (definitions.push([factory, id, dependencies, name]) < count) return;
     global.__d = define;
     const renamed = assignKeys(runs, definitions, record, before);
-    const rename = (/** @type {any} */ id) => renamed.get(id) ?? id;
-    definitions.forEach(one => {
-      if (renamed.size) define(one[0], rename(one[1]), one[2].map(rename), one[3]);
-      else define(one[0], one[1], one[2], one[3]);
-    });
-    if (renamed.size) global.__r = loadCurrent;
+    if (renamed.size) {
+      const rename = (/** @type {any} */ used) => renamed.get(used) ?? used;
+      definitions.forEach(one => define(one[0], rename(one[1]), one[2].map(rename), one[3]));
+      global.__r = loadCurrent;
+    } else definitions.forEach(one => define(one[0], one[1], one[2], one[3]));
   };
 }
 
@@ -152,19 +152,20 @@ function assignKeys(runs, definitions, record, before) {
   let inUse;
   for (let at = 0, next = 0; at < runs.length; at += 2) {
     const version = runs[at + 1];
-    for (const end = next + Number(runs[at]); next < end; next++) {
+    const isDigest = version !== '=';
+    const end = next + Number(runs[at]);
+    if (!version) next = end;
+    for (; next < end; next++) {
       const id = definitions[next][1];
-      let key = id;
-      if (version && version !== '=') {
-        const variant = `${id}#${version}`;
-        key = variants.get(variant) ?? (modules.has(id) ? variant : id);
-        variants.set(variant, key);
+      if (!modules.has(id)) {
+        if (isDigest) firstVersions.set(id, version);
+        record.keys.push(id);
+        continue;
       }
+      const key = isDigest && firstVersions.get(id) !== version ? `${id}#${version}` : id;
       if (key !== id) renamed.set(id, key);
-      if (key !== id || current.size) current.set(id, key);
-      if (!version) continue;
+      if (isDigest) current.set(id, key);
       record.keys.push(key);
-      if (!modules.has(key)) continue;
       // What only a replaced build had must run again. It stays defined until then, as that
       // build's screens may still require it.
       inUse ??= new Set(before.flatMap(other => other.keys));
