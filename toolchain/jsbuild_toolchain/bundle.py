@@ -23,7 +23,7 @@ def build(job: Job, request: BundleRequest) -> None:
     with job.span("graph"):
         app = AppConfig(job, request)
         graph = walked = Walk(job, request, app, bases).graph()
-        check_visibility(job, graph, request)
+        check_visibility(job, graph, request.label, request.compile.platform)
     if request.tree_shake:
         from jsbuild_toolchain.rolldown.shake import shake
 

@@ -16,7 +16,6 @@ from jsbuild_engine.labels import Label
 from jsbuild_engine.places import BUILD_FILE
 from jsbuild_toolchain.audience import PUBLIC, parse_audience
 from jsbuild_toolchain.graph import Absent, Graph, Module, Provided
-from jsbuild_toolchain.request import BundleRequest
 
 
 class _Library(NamedTuple):
@@ -34,11 +33,11 @@ class _Library(NamedTuple):
         return held
 
 
-def check_visibility(job: Job, graph: Graph, request: BundleRequest) -> None:
+def check_visibility(job: Job, graph: Graph, label: str, platform: str = "") -> None:
     packages = _Packages(job)
-    bundle = Label.parse(request.label, "")
+    bundle = Label.parse(label, "")
     # A label in `visibility` may name one platform's target, or all of them.
-    own_names = {bundle.name, bundle.name.removesuffix(f"_{request.compile.platform}")}
+    own_names = {bundle.name, bundle.name.removesuffix(f"_{platform}")}
 
     def refusal(importer: str | None, package: str, used: Module | Provided) -> str | None:
         owner = packages.of(used.path) if used.package is None else None
@@ -61,7 +60,7 @@ def check_visibility(job: Job, graph: Graph, request: BundleRequest) -> None:
 
     for entry in graph.entries:
         if problem := refusal(None, bundle.package, entry):
-            raise BuildError(f"{request.label}: entry: {problem}")
+            raise BuildError(f"{label}: entry: {problem}")
     for module in graph.modules:
         if module.package is not None or not os.path.isabs(module.path):
             continue
