@@ -20,6 +20,7 @@ from jsbuild_engine import yaml_file
 from jsbuild_engine.attributes import Schema, schema_of
 from jsbuild_engine.workspace_file import WorkspaceSettings
 from jsbuild_rules.catalog import CATALOG
+from jsbuild_rules.settings import BundleAttributes
 
 TEMPLATES = Path(__file__).with_name("reference")
 NOTICE = "<!-- Made by scripts/write_reference.py from the code and scripts/reference/. -->\n"
@@ -85,7 +86,7 @@ def kind_of(schema: Schema) -> str:
     if "x-shorthand" in schema:
         return f"mapping, or its `{schema['x-shorthand']}` alone"
     if "anyOf" in schema:
-        return f"list of: {kind_of(schema['anyOf'][0])}"
+        return f"one or more: {kind_of(schema['anyOf'][0])}"
     if "enum" in schema:
         return ", ".join(f"`{value}`" for value in schema["enum"])
     if schema.get("type") == "object":
@@ -100,17 +101,23 @@ def attribute_rows(schema: Schema, start: str = "") -> Iterator[tuple[str, str, 
         need = "required" if name in schema["required"] else shown
         yield f"`{start}{name}`", kind_of(field), need, field.get("description", "")
         full = field["anyOf"][-1] if "anyOf" in field else field
-        yield from attribute_rows(full, f"{start}{name}.")
+        item = full.get("items", {})
+        for record in (full, item["anyOf"][-1] if "anyOf" in item else item):
+            yield from attribute_rows(record, f"{start}{name}.")
         yield from attribute_rows(full.get("additionalProperties") or {}, f"{start}{name}.NAME.")
 
 
 def build_parts() -> dict[str, str]:
     head = ("name", "value", "default", "meaning")
-    rules = (
-        f"### {name}\n\n{inspect.getdoc(rule.attributes)}\n\n"
-        + table(head, attribute_rows(schema_of(rule.attributes)))
-        for name, rule in CATALOG.rules.items()
-    )
+    shared = list(attribute_rows(schema_of(BundleAttributes)))
+    rules = []
+    for name, rule in CATALOG.rules.items():
+        rows = list(attribute_rows(schema_of(rule.attributes)))
+        doc = inspect.getdoc(rule.attributes)
+        if issubclass(rule.attributes, BundleAttributes):
+            rows = [row for row in rows if row not in shared]
+            doc = f"{doc} It has the [attributes of bundles](#attributes-of-bundles), and these:"
+        rules.append(f"### {name}\n\n{doc}\n\n{table(head, rows)}")
     limits = {
         "size of a file": f"{yaml_file.MAX_BYTES:,} bytes",
         "nesting of lists and mappings": f"{yaml_file.MAX_DEPTH} levels",
@@ -119,6 +126,7 @@ def build_parts() -> dict[str, str]:
     }
     return {
         "rules": "\n\n".join(rules),
+        "bundles": table(head, shared),
         "workspace": table(head, attribute_rows(schema_of(WorkspaceSettings))),
         "limits": table(("what", "limit"), limits.items()),
     }

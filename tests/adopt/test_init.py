@@ -3,6 +3,7 @@
 import pytest
 import yaml
 
+from jsbuild.adoption.variables import variables_of
 from support.project import Project
 
 PACKAGES = {
@@ -146,6 +147,31 @@ def test_a_folder_that_metro_watches_is_readable_before_and_after(app, watched):
     assert done.returncode == 0, done.stderr
     init(app)
     assert list(app.statuses(":app_ios").values()) == ["built"]
+
+
+INLINE = "'transform-inline-environment-variables'"
+
+
+@pytest.mark.parametrize(
+    ("config", "names"),
+    [
+        ("const {A, B: b} = process.env; process.env['C'] + process.env.NODE_ENV", ["A", "B", "C"]),
+        ("plugins: ['module:react-native-dotenv']", ["APP_ENV", "HOST"]),
+        (f"plugins: [{INLINE}, 'other']", ["API", "SECRET"]),
+        (f"plugins: [[{INLINE}, {{include: ['API']}}]]", ["API"]),
+        (f"plugins: [[{INLINE}, {{exclude: ['SECRET']}}]]", ["API"]),
+        (f"const include = ['API']; plugins: [[{INLINE}, {{include}}]]", ["API"]),
+    ],
+)
+def test_env_names_what_the_configs_read_and_no_more(app, config, names):
+    app.write(
+        {
+            "babel.config.js": config,
+            ".env": "# A=1\nHOST=a",
+            "index.js": "process.env.API + process.env.SECRET",
+        }
+    )
+    assert variables_of(str(app.root)) == names
 
 
 def test_nothing_is_overwritten(app):

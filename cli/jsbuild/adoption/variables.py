@@ -9,6 +9,9 @@ from jsbuild.adoption.layout import read_text
 
 _USE = re.compile(r"""\bprocess\.env(?:\??\.|\[["'])([A-Za-z_]\w*)""")
 _UNPACKED = re.compile(r"\{([^{}]{1,1000})\}\s*=\s*process\.env\b")
+_INLINER = re.compile(
+    r"""transform-inline-environment-variables["']\)?(?:\s*,\s*(\{[^}]*|\w+\s*,?\s*\]))?"""
+)
 _SET_BY_THE_MODE = {"NODE_ENV", "BABEL_ENV"}
 
 
@@ -22,13 +25,25 @@ def variables_of(app: str, metro_config: str | None = None) -> list[str]:
         names |= {"APP_ENV", *re.findall(r"""\benvName["']?\s*:\s*["'](\w+)""", text)}
         for name in glob.glob(".env*", root_dir=app):
             names |= {*re.findall(r"(?m)^(?:export +)?(\w+) *=", read_text(f"{app}/{name}"))}
-    if "transform-inline-environment-variables" in text:
-        from jsbuild.adoption.sources import code_of, source_files
-
-        used = {name for path in source_files(app) for name in _names(code_of(path))}
-        # With an `include` list, the plugin leaves every other variable out of the bundle.
-        names |= {name for name in used if not re.search(r"\binclude\b", text) or name in text}
+    if plugin := _INLINER.search(text):
+        names |= _inlined(app, plugin[1] or "", set(re.findall(r"""["'](\w+)["']""", text)))
     return sorted(names - _SET_BY_THE_MODE)
+
+
+def _inlined(app: str, options: str, quoted: set[str]) -> set[str]:
+    """A named variable reaches the bundle, so none is named that the plugin would leave out."""
+    from jsbuild.adoption.sources import code_of, source_files
+
+    used = {name for path in source_files(app) for name in _names(code_of(path))}
+    if not options:
+        return used
+    lists = {
+        name: set(re.findall(r"\w+", literal)) if literal else quoted
+        for name, literal in re.findall(
+            r"""\b(include|exclude)\b(?:["']?\s*:\s*(\[.*?\]))?""", options, re.DOTALL
+        )
+    }
+    return (used & lists.get("include", used if lists else quoted)) - lists.get("exclude", set())
 
 
 def _names(code: str) -> set[str]:
