@@ -25,6 +25,14 @@ def guess_imports(text: str) -> Iterator[tuple[str, bool]]:
     return ((specifier, word != "require") for word, specifier in SPECIFIER.findall(text))
 
 
+def position_of(specifier: str, source: bytes) -> tuple[int, int]:
+    """The line and column, from 1, at which a file first has a specifier in quotes."""
+    text = source.decode("utf-8-sig", "replace")
+    quoted = re.search(f"[\"'`]{re.escape(specifier)}[\"'`]", text)
+    before = text[: quoted.start() if quoted else 0].split("\n")
+    return len(before), len(before[-1]) + 1
+
+
 class LibraryResolver:
     """Rollup's choices: ES modules first, and no platform's build where there is a neutral one."""
 

@@ -10,6 +10,7 @@ from jsbuild_engine.job import Job
 from jsbuild_engine.observation import OUTPUT_FOLDER
 from jsbuild_toolchain.rolldown.feed import Feed
 from jsbuild_toolchain.rolldown.imports import LibraryResolver
+from jsbuild_toolchain.rolldown.own_imports import check_imports
 from jsbuild_toolchain.rolldown.plugins import Plugins
 from jsbuild_toolchain.rolldown.request import LibraryRequest
 from jsbuild_toolchain.rolldown.session import Session, open_session
@@ -51,6 +52,7 @@ def build(job: Job, request: LibraryRequest) -> None:
         logs = Logs(files, resolver, sources.label)
         for warning in logs.check(reply["errors"], reply["warnings"]):
             job.warn(warning)
+    check_imports(job, sources.label, resolver.entry, reply["imports"])
     if request.plugins and _holds(job.out, os.fsencode(files.root)):
         files.depend_on_location()
 

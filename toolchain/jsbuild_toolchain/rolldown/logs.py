@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from jsbuild_engine.errors import BuildError
 from jsbuild_engine.file_system import FileSystem
 from jsbuild_toolchain.resolve import ResolveError
-from jsbuild_toolchain.rolldown.imports import LibraryResolver
+from jsbuild_toolchain.rolldown.imports import LibraryResolver, position_of
 from jsbuild_toolchain.transform.frames import source_error
 
 _SHOWN = 10
@@ -68,10 +67,8 @@ class Logs:
         try:
             self._resolver.resolve(specifier, origin, True)
         except ResolveError as error:
-            text = source.decode("utf-8-sig", "replace")
-            quoted = re.search(f"[\"'`]{re.escape(specifier)}[\"'`]", text)
-            before = text[: quoted.start() if quoted else 0].split("\n")
-            where = f"{self._files.relative(origin)}:{len(before)}:{len(before[-1]) + 1}"
+            line, column = position_of(specifier, source)
+            where = f"{self._files.relative(origin)}:{line}:{column}"
             cure = (
                 "" if specifier[0] in "./" else "\n  to leave it an import, list it in `external`"
             )

@@ -3,6 +3,7 @@
 "use strict";
 
 const path = require("node:path");
+const { Externals } = require("./externals.cjs");
 const { describe, describeAll, loadRolldown, rolldown } = require("./rolldown.cjs");
 
 /** @import {PluginRequest} from "./plugins.cjs" */
@@ -27,6 +28,8 @@ const { describe, describeAll, loadRolldown, rolldown } = require("./rolldown.cj
 const answers = new Map();
 /** @type {Map<string, string | null>} */
 const texts = new Map();
+/** @type {Map<string, string[]>} Importer, specifier and file, where the file is not installed. */
+const ownImports = new Map();
 /** @type {{questions: unknown[], paths: string[], waiters: (() => void)[]}} */
 let wanted = { questions: [], paths: [], waiters: [] };
 /** @type {(reply: object) => void} Ends the turn. */
@@ -51,42 +54,18 @@ function ask(list, item) {
   return new Promise((resolve) => wanted.waiters.push(resolve));
 }
 
-/** @param {string[]} external */
-function externalTest(external) {
-  const patterns = external.map((text) => {
-    const [, source, flags] = /^\/(.+)\/([a-z]*)$/s.exec(text) ?? [];
-    try {
-      return source && new RegExp(source, flags.replace(/[gy]/g, ""));
-    } catch (error) {
-      throw new Error(`external: ${/** @type {Error} */ (error).message}`, { cause: error });
-    }
-  });
-  return (/** @type {string} */ id) =>
-    external.some((name, at) =>
-      patterns[at] ? patterns[at].test(id) : id === name || id.startsWith(`${name}/`),
-    );
-}
-
 /**
+ * The plugin that stands in for Rolldown's own resolving and reading.
  * @param {Settings} settings
- * @param {(id: string) => boolean} isExternal
+ * @param {Externals} externals
  */
-function feed({ root, folder, entry }, isExternal) {
-  /** @type {(specifier: string, answer: Answer) => object | null} */
-  const resolved = (specifier, [kind, file, moduleSideEffects]) => {
-    if (kind === "missing") return null;
-    const isPackage = !/^[./]/.test(specifier) && file.includes("/node_modules/");
-    if (kind === "builtin" || (isPackage && isExternal(`/${path.relative(root, file)}`))) {
-      return { id: specifier, external: true };
-    }
-    return { id: file, moduleSideEffects: moduleSideEffects && null };
-  };
+function feed({ root, folder, entry }, externals) {
   /** @type {(id: string) => string | null} */
   const loaded = (id) => {
     if (id.endsWith(".node")) throw new Error(`${id} is a native addon: make its package external`);
     const text = texts.get(id);
     if (typeof text === "string") return text;
-    if (id.startsWith("\0")) return null;
+    if (id.startsWith("\0")) return externals.load(id);
     throw new Error(`no plugin loads ${id}, and it is not a file of the workspace`);
   };
   return {
@@ -95,11 +74,22 @@ function feed({ root, folder, entry }, isExternal) {
     resolveId(specifier, importer, { kind }) {
       if (specifier === entry && !importer) return entry;
       if (specifier.startsWith("\0")) return null;
-      if (importer && isExternal(specifier)) return { id: specifier, external: true };
+      const listed = externals.resolve(specifier, importer, kind);
+      if (listed) return listed;
       const origin = importer?.startsWith("/") ? importer : `${folder}/BUILD.yaml`;
       const isImport = kind !== "require-call";
       const key = keyOf(specifier, origin.slice(0, origin.lastIndexOf("/")), isImport);
-      const known = () => resolved(specifier, /** @type {Answer} */ (answers.get(key)));
+      const known = () => {
+        const [found, file, effects] = /** @type {Answer} */ (answers.get(key));
+        if (found === "missing") return null;
+        const installed = file.includes("/node_modules/", root.length);
+        const isPackage = installed && !/^[./]/.test(specifier);
+        if (found === "builtin" || (isPackage && externals.has(file.slice(root.length)))) {
+          return externals.keep(specifier, origin, kind);
+        }
+        if (!installed) ownImports.set(`${origin}\0${file}`, [origin, specifier, file]);
+        return { id: file, moduleSideEffects: effects && null };
+      };
       if (answers.has(key)) return known();
       return ask(wanted.questions, [specifier, origin, isImport]).then(known);
     },
@@ -109,47 +99,62 @@ function feed({ root, folder, entry }, isExternal) {
 }
 
 /**
+ * Rolldown builds anew for each format.
  * @param {Settings} settings
- * @param {object[]} plugins
+ * @param {string[]} output
+ * @param {object[]} own The target's plugins.
+ * @param {object[]} warnings
  */
-async function build({ folder, entry, out, published, outputs, addons, transform }, plugins) {
+async function write(settings, [format, entryFileNames], own, warnings) {
+  const { folder, entry, out, published, addons, transform } = settings;
+  const externals = new Externals(settings.external, format, texts);
+  const bundle = await rolldown({
+    input: entry,
+    cwd: folder,
+    // For Node, Rolldown makes every ES module import `node:module`.
+    platform: format === "cjs" ? "node" : "neutral",
+    plugins: [own.length > 0 && externals.plugin(), ...own, feed(settings, externals)],
+    transform,
+    moduleTypes: { ".js": "jsx" },
+    makeAbsoluteExternalsRelative: false,
+    checks: {
+      circularDependency: true,
+      bundlerTimings: false,
+      ineffectiveDynamicImport: false,
+      largeBarrelModules: false,
+      preferBuiltinFeature: false,
+    },
+    onLog: (/** @type {string} */ level, /** @type {object} */ log) => {
+      if (level === "warn") warnings.push(describe(log));
+    },
+  });
+  await bundle.write({
+    ...Object.fromEntries(Object.entries(addons).filter(([, text]) => text)),
+    format,
+    dir: out,
+    entryFileNames,
+    codeSplitting: false,
+    strict: format === "cjs" || "auto",
+    sourcemap: true,
+    sourcemapPathTransform: (/** @type {string} */ source) =>
+      path.relative(published, path.resolve(out, source)),
+  });
+  await bundle.close();
+}
+
+/**
+ * @param {Settings} settings
+ * @param {object[]} own
+ */
+async function build(settings, own) {
   /** @type {object[]} */
   const warnings = [];
+  const one = (/** @type {string[]} */ output) => write(settings, output, own, warnings);
   try {
-    const bundle = await rolldown({
-      input: entry,
-      cwd: folder,
-      platform: "node",
-      plugins,
-      transform,
-      moduleTypes: { ".js": "jsx" },
-      makeAbsoluteExternalsRelative: false,
-      checks: {
-        circularDependency: true,
-        bundlerTimings: false,
-        ineffectiveDynamicImport: false,
-        largeBarrelModules: false,
-        preferBuiltinFeature: false,
-      },
-      onLog: (/** @type {string} */ level, /** @type {object} */ log) => {
-        if (level === "warn") warnings.push(describe(log));
-      },
-    });
-    const write = (/** @type {string[]} */ [format, entryFileNames]) =>
-      bundle.write({
-        ...Object.fromEntries(Object.entries(addons).filter(([, text]) => text)),
-        format,
-        dir: out,
-        entryFileNames,
-        codeSplitting: false,
-        strict: format === "cjs" || "auto",
-        sourcemap: true,
-        sourcemapPathTransform: (/** @type {string} */ source) =>
-          path.relative(published, path.resolve(out, source)),
-      });
-    for (const output of outputs) await write(output);
-    await bundle.close();
-    return { errors: [], warnings };
+    // A plugin may keep state, so it sees one build at a time.
+    if (own.length > 0) for (const output of settings.outputs) await one(output);
+    else await Promise.all(settings.outputs.map(one));
+    return { errors: [], warnings, imports: [...ownImports.values()] };
   } catch (error) {
     return { errors: describeAll(error), warnings };
   }
@@ -158,15 +163,11 @@ async function build({ folder, entry, out, published, outputs, addons, transform
 /** @param {Settings} settings */
 async function open(settings) {
   loadRolldown();
-  const isExternal = externalTest(settings.external);
-  /** @type {object[]} */
-  let plugins = [feed(settings, isExternal)];
-  if (settings.plugins.length > 0) {
-    const { loadPlugins } = require("./plugins.cjs");
-    const own = await loadPlugins(settings.plugins, isExternal, (error) => reply({ error }));
-    plugins = [...own, ...plugins];
-  }
-  unstarted = () => build(settings, plugins);
+  const own =
+    settings.plugins.length > 0
+      ? await require("./plugins.cjs").loadPlugins(settings.plugins, (error) => reply({ error }))
+      : [];
+  unstarted = () => build(settings, own);
   return { questions: [], paths: [] };
 }
 

@@ -87,10 +87,9 @@ function javaScriptAfterPlugins() {
 
 /**
  * @param {PluginRequest[]} requests
- * @param {(id: string) => boolean} isExternal
  * @param {(message: string) => void} fail Ends the build.
  */
-async function loadPlugins(requests, isExternal, fail) {
+async function loadPlugins(requests, fail) {
   const watchdog = new Watchdog(fail);
   process.on("uncaughtException", (error) => fail(`a plugin threw outside its hooks: ${error}`));
   const plugins = [];
@@ -100,10 +99,7 @@ async function loadPlugins(requests, isExternal, fail) {
       if (plugin.name !== BUILT_IN) plugins.push(watched(plugin, request, watchdog));
     }
   }
-  /** @type {(id: string, importer?: string) => object | null} */
-  const handler = (id, importer) => (importer && isExternal(id) ? { id, external: true } : null);
-  const [first, last] = javaScriptAfterPlugins();
-  return [{ ...first, resolveId: { order: "pre", handler } }, ...plugins, last];
+  return [...plugins, ...javaScriptAfterPlugins()];
 }
 
 module.exports = { loadPlugins };
