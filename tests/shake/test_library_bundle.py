@@ -275,3 +275,18 @@ def test_a_hook_that_fails_or_hangs_is_named(project):
     assert "index.js: plugin throwing, in transform: no good" in errors["//:throwing"]
     assert "plugin slow" in done.stderr and "at last" in done.stderr
     assert project.output("//:slow", "more/note.txt").read_text() == "emitted"
+
+
+def test_a_private_library_cannot_be_bundled(project):
+    private = {"targets": {"secret": {"rule": "js_library", "visibility": "//friend:all"}}}
+    project.write({"secret/BUILD.yaml": private, "secret/key.js": "export const key = 1;"})
+    for package in ("friend", "stranger"):
+        project.write(
+            {
+                f"{package}/BUILD.yaml": targets(lib={"entry": "index.js"}),
+                f"{package}/index.js": "export {key} from '../secret/key';",
+            }
+        )
+    project.build("//friend:lib")
+    refusal = "stranger/index.js:1:19: secret/key.js belongs to //secret:secret, which is not"
+    assert refusal in project.error("//stranger:lib")
