@@ -87,13 +87,18 @@ def test_packages_typescript_and_externals(project):
                 import {made} from '../made';
                 import {odd} from /* hard to guess */ './odd';
                 // require('./nowhere')
+                import {Tint as Hue} from './color';
+                export {Hue};
+                export {Shade, Color} from './color';
+                export {Written} from './written';
                 const tag = (target: any) => { target.tag = 'decorated'; };
                 @tag class Box { unset?: Shade; }
                 export const all = [basename('/a/b'), common.named, named, which, pure, peer, scoped,
                   longer, data.n, Color.Red, made, odd, (Box as any).tag, Object.keys(new Box())];
                 export const later = () => import('./later').then((m) => m.value);
             """,
-            "src/color.ts": "export enum Color { Red = 'red' }\nexport type Shade = 1;",
+            "src/color.ts": "export enum Color { Red = 'red' }\nexport type Shade = 1; export interface Tint {}",
+            "src/written.d.ts": "export interface Written {}",
             "src/odd.js": "export {which as odd} from 'dual';",
             "src/later.ts": "export const value: number = 5;",
             "src/data.json": {"n": 1},
@@ -125,6 +130,7 @@ def test_packages_typescript_and_externals(project):
         *(1, "red", 9, "module", "decorated", []),
     ]
     assert values(project, "//:lib", "lib.later()") == 5
+    assert values(project, "//:lib", "Object.keys(lib).sort()") == ["Color", "all", "later"]
     code = project.output("//:lib", ".mjs").read_text()
     assert "PEER" not in code and "SCOPED" not in code and "LONGER" in code
     assert len([name for name in project.outputs() if name.startswith("lib/")]) == 4

@@ -87,7 +87,7 @@ MIXED = {
     "unused.png": png(4, 4),
     "node_modules/pure/package.json": {"name": "pure", "version": "1.0.0", "sideEffects": False},
     "node_modules/pure/index.js": "export {one} from './one'; export {two} from './two';",
-    "node_modules/pure/one.js": "export const one = 1;",
+    "node_modules/pure/one.js": "export const one = [1];",
     "node_modules/pure/two.js": "global.effect = 'DEAD'; export const two = 2;",
 }
 
@@ -120,7 +120,7 @@ def test_dead_code_and_its_images_go_but_a_singleton_stays_whole(mixed):
     images = [name.rpartition("/")[2] for name in mixed.outputs() if name.startswith("shaken/assets")]
     assert images == ["logo.png"]
     paths = [m["path"] for m in json.loads(mixed.output("//:shaken", "manifest.json").read_text())["modules"]]
-    assert sorted(paths) == ["logo.png", "node_modules/views/index.js", "shaken.shaken.js"]
+    assert sorted(paths) == ["logo.png", *(f"node_modules/{name}/index.js" for name in ("react-native", "views")), "shaken.shaken.js"]
 
 
 @pytest.mark.parametrize("bundle", ["shaken", "readable"])
@@ -224,5 +224,6 @@ def test_on_node_commonjs_modules_keep_their_loader(project):
             "parts.js": "export const used = () => 'used', unused = () => 'DEAD';",
         }
     )
-    assert project.run("run", "//:tool").stdout == "file.js used undefined\n"
+    done = project.run("run", "//:tool")
+    assert done.stdout == "file.js used undefined\n", done.stderr
     assert "DEAD" not in project.output("//:tool").read_text()

@@ -20,6 +20,7 @@ Question = tuple[str, str, bool]  # A specifier, the file that has it, and wheth
 
 class Feed:
     def __init__(self, files: FileSystem, resolver: LibraryResolver, external: set[str]) -> None:
+        self.sent: dict[str, str] = {}  # Each file's text.
         self._files = files
         self._resolver = resolver
         self._external = external
@@ -38,7 +39,7 @@ class Feed:
             self._read(path)
         while self._unread:
             path = self._unread.pop()
-            if path not in self._texts:
+            if path not in self.sent:
                 self._guess(path)
         return {"answers": self._answers, "texts": self._texts}
 
@@ -49,16 +50,17 @@ class Feed:
         except TransientError:
             raise
         except BuildError:
-            self._texts.pop(path, None)
+            return
 
     def _read(self, path: str) -> None:
         found = self._files.lookup(path) if path.startswith("/") else None
         if not (found and found.is_file):
             self._texts[path] = None
             return
-        text = self._texts[path] = self._files.read(path).decode("utf-8-sig", "replace")
+        text = self._files.read(path).decode("utf-8-sig", "replace")
         # Rolldown looks up the `type` of a file's package by itself.
         self._resolver.imports.package_json(found.path)
+        self._texts[path] = self.sent[path] = text
         for specifier, is_import in guess_imports(text):
             if is_path(specifier) or split_package(specifier)[0] not in self._external:
                 with suppress(_Refused):

@@ -16,7 +16,7 @@ from jsbuild_toolchain.rolldown.tsconfig import find_tsconfig
 # It also matches in comments and strings, and misses odd spellings: a guess, which saves asking.
 SPECIFIER = re.compile(r"""(from|import|require)\s*\(?\s*["']([^"'\\\n\0]+)["']""")
 
-_EXTENSIONS = ("mjs", "js", "json", "ts", "tsx", "jsx", "mts", "cts", "cjs")
+_EXTENSIONS = ("mjs", "js", "json", "ts", "tsx", "jsx", "mts", "cts", "cjs", "d.ts")
 _CONDITIONS = ("default", "module", "production")
 
 

@@ -14,6 +14,7 @@ from jsbuild_toolchain.rolldown.own_imports import check_imports
 from jsbuild_toolchain.rolldown.plugins import Plugins
 from jsbuild_toolchain.rolldown.request import LibraryRequest
 from jsbuild_toolchain.rolldown.session import Session, open_session
+from jsbuild_toolchain.rolldown.type_exports import without_types
 from jsbuild_toolchain.transform.pool import Reply
 
 _ENDINGS = {"cjs": "cjs", "es": "mjs"}
@@ -42,7 +43,11 @@ def build(job: Job, request: LibraryRequest) -> None:
         }
         session.send({**turn, "settings": settings})
         feed = Feed(files, resolver, set(request.external))
-        reply = _converse(session, turn, feed, resolver.entry)
+        # Node starts meanwhile.
+        answers = feed.answer([], [resolver.entry])
+        reply = session.receive()
+        if "error" not in reply:
+            reply = _converse(session, turn, feed, answers)
         plugins.follow_imports(session.files_read())
     if "error" in reply:
         raise BuildError(f"{sources.label}: {reply['error'].replace(f'{files.root}/', '')}")
@@ -57,15 +62,20 @@ def build(job: Job, request: LibraryRequest) -> None:
         files.depend_on_location()
 
 
-def _converse(session: Session, turn: dict[str, Any], feed: Feed, entry: str) -> Reply:
-    """Node starts while the first answers are gathered, and then asks for what they lack."""
-    answers = feed.answer([], [entry])
-    reply = session.receive()
-    while "questions" in reply:
+def _converse(session: Session, turn: dict[str, Any], feed: Feed, answers: dict[str, Any]) -> Reply:
+    """Answers Node until the build has ended."""
+    rewritten: dict[str, str] = {}
+    answers["start"] = rewritten
+    while True:
         session.send(turn, answers)
         reply = session.receive()
-        answers = feed.answer(reply.get("questions", []), reply.get("paths", []))
-    return reply
+        if "questions" in reply:
+            answers = feed.answer(reply["questions"], reply["paths"])
+        elif reply.get("errors") and (more := without_types(reply["errors"], feed.sent | rewritten)):
+            rewritten |= more
+            answers = {**feed.answer([], []), "start": rewritten}
+        else:
+            return reply
 
 
 def _holds(folder: str, text: bytes) -> bool:

@@ -114,7 +114,7 @@ def _join(
 ) -> Reply:
     options = request.compile
     asked = {"operation": "join", "minify": options.minify, "node": options.platform == "node"}
-    calls = Calls(job, Context(job.files.root, ()))
+    calls = Calls(job, Context(job.files.root, ()), {})
     scheduler: Scheduler[Reply] = Scheduler(job)
     while True:
         scheduler.start(calls.plain(json.dumps(asked), json.dumps(parts).encode(), dict, False))

@@ -34,8 +34,8 @@ const ownImports = new Map();
 let wanted = { questions: [], paths: [], waiters: [] };
 /** @type {(reply: object) => void} Ends the turn. */
 let reply = () => {};
-/** @type {(() => Promise<object>) | undefined} */
-let unstarted;
+/** @type {(rewritten: Record<string, string>) => Promise<object>} */
+let start;
 
 /** @type {(specifier: string, folder: string, isImport: boolean) => string} */
 const keyOf = (specifier, folder, isImport) => `${isImport} ${folder}\0${specifier}`;
@@ -113,7 +113,7 @@ async function write(settings, [format, entryFileNames], own, warnings) {
     cwd: folder,
     // For Node, Rolldown makes every ES module import `node:module`.
     platform: format === "cjs" ? "node" : "neutral",
-    plugins: [own.length > 0 && externals.plugin(), ...own, feed(settings, externals)],
+    plugins: [settings.plugins.length > 0 && externals.plugin(), ...own, feed(settings, externals)],
     transform,
     moduleTypes: { ".js": "jsx" },
     makeAbsoluteExternalsRelative: false,
@@ -122,6 +122,7 @@ async function write(settings, [format, entryFileNames], own, warnings) {
       bundlerTimings: false,
       ineffectiveDynamicImport: false,
       largeBarrelModules: false,
+      mixedExports: false,
       preferBuiltinFeature: false,
     },
     onLog: (/** @type {string} */ level, /** @type {object} */ log) => {
@@ -152,8 +153,12 @@ async function build(settings, own) {
   const one = (/** @type {string[]} */ output) => write(settings, output, own, warnings);
   try {
     // A plugin may keep state, so it sees one build at a time.
-    if (own.length > 0) for (const output of settings.outputs) await one(output);
-    else await Promise.all(settings.outputs.map(one));
+    if (settings.plugins.length > 0) for (const output of settings.outputs) await one(output);
+    else {
+      const builds = settings.outputs.map(one);
+      await Promise.allSettled(builds);
+      await Promise.all(builds);
+    }
     return { errors: [], warnings, imports: [...ownImports.values()] };
   } catch (error) {
     return { errors: describeAll(error), warnings };
@@ -167,13 +172,19 @@ async function open(settings) {
     settings.plugins.length > 0
       ? await require("./plugins.cjs").loadPlugins(settings.plugins, (error) => reply({ error }))
       : [];
-  unstarted = () => build(settings, own);
-  return { questions: [], paths: [] };
+  start = (rewritten) => {
+    /** @type {(code: string, id: string) => object | null} */
+    const handler = (_, id) => (id in rewritten ? { code: rewritten[id], map: null } : null);
+    const rewriter = { name: "jsbuild", transform: { order: "pre", handler } };
+    return build(settings, Object.keys(rewritten).length > 0 ? [rewriter, ...own] : own);
+  };
+  return {};
 }
 
 /**
  * @param {{settings?: Settings}} request The first has the settings.
- * @param {Buffer} source JSON of Python's answers, in the others.
+ * @param {Buffer} source In the others, JSON of Python's answers. Its `start` begins a build, and
+ *   holds the texts that replace files' own.
  * @returns {Promise<object>}
  */
 function library({ settings }, source) {
@@ -188,8 +199,7 @@ function library({ settings }, source) {
     const { waiters } = wanted;
     wanted = { questions: [], paths: [], waiters: [] };
     for (const wake of waiters) wake();
-    unstarted?.().then((ending) => reply(ending));
-    unstarted = undefined;
+    if (given.start) start(given.start).then((ending) => reply(ending));
   });
 }
 

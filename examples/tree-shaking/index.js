@@ -1,0 +1,4 @@
+import {log} from './log';
+import {shout} from './words';
+
+log(shout('hello'));
