@@ -1,0 +1,1 @@
+"""What a bundle for Node needs beyond one for a phone. Its runtime is runtime/commonjs.js."""
