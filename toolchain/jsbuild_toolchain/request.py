@@ -30,4 +30,5 @@ class BundleRequest(NamedTuple):
     tree_shake: bool
     metro_config: str = ""  # Empty for the one that Metro would find.
     states_inline_requires: bool = False  # Otherwise the Metro config may turn it off.
+    env: tuple[str, ...] = ()  # As declared, for the manifest. The job has the values.
     expo_env: tuple[tuple[str, str], ...] = ()  # The variables that an Expo app sees unasked.
