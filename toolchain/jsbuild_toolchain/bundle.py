@@ -9,6 +9,9 @@ from jsbuild_engine.job import Job
 from jsbuild_toolchain.app_config import AppConfig
 from jsbuild_toolchain.assets import asset_outputs
 from jsbuild_toolchain.bases import Bases
+from jsbuild_toolchain.commonjs.addons import addon_outputs
+from jsbuild_toolchain.commonjs.arrival import arrival
+from jsbuild_toolchain.commonjs.walk import NodeWalk
 from jsbuild_toolchain.link import link
 from jsbuild_toolchain.release.singletons import Singletons
 from jsbuild_toolchain.release.stage import Release
@@ -20,9 +23,10 @@ from jsbuild_toolchain.walk import Walk
 def build(job: Job, request: BundleRequest) -> None:
     request = request._replace(compile=request.compile._replace(joinable=request.tree_shake))
     bases = Bases(job, request)
+    for_node = request.compile.platform == "node"
     with job.span("graph"):
         app = AppConfig(job, request)
-        graph = walked = Walk(job, request, app, bases).graph()
+        graph = walked = (NodeWalk if for_node else Walk)(job, request, app, bases).graph()
         check_visibility(job, graph, request.label, request.compile.platform)
     if request.tree_shake:
         from jsbuild_toolchain.rolldown.shake import shake
@@ -32,7 +36,10 @@ def build(job: Job, request: BundleRequest) -> None:
             graph = shake(job, request, walked, app.resolver, singletons.covers)
     with job.span("link"):
         release = Release(job, request, bases, graph, walked)
-        linked = link(graph, release.ids, request, header=release.guard)
+        header = release.guard + (
+            arrival(job.files, request, graph, release.ids) if for_node else ""
+        )
+        linked = link(graph, release.ids, request, header=header)
     with job.span("write"):
         assets = [module.asset for module in graph.modules if module.asset]
         outputs = {
@@ -42,6 +49,7 @@ def build(job: Job, request: BundleRequest) -> None:
                 f"{ASSETS}/{name}": data
                 for name, data in asset_outputs(assets, request.compile.platform).items()
             },
+            **(addon_outputs(job.files, graph) if for_node else {}),
         }
         outputs |= release.records(linked.sizes, outputs)
         for name, data in outputs.items():

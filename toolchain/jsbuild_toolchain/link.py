@@ -37,7 +37,8 @@ def link(graph: Graph, ids: Ids, request: BundleRequest, header: str = "") -> Li
         sizes[module] = len(lines[-1]) + 1
         source_map.add(module.compiled.map, module.originals, code.count("\n") + 1, len(before))
 
-    development = request.compile.mode == "development"
+    # Node's loader knows a module by its file.
+    is_named = request.compile.mode == "development" or request.compile.platform == "node"
     if not request.bases:
         add_unmapped(_prelude(request))
     for script in graph.scripts:
@@ -49,7 +50,7 @@ def link(graph: Graph, ids: Ids, request: BundleRequest, header: str = "") -> Li
     add_unmapped("")
     for module in graph.modules:
         imports = ",".join([_literal(ids.of(used)) for used in module.imports])
-        name = f",{json.dumps(module.relative)}" if development else ""
+        name = f",{json.dumps(module.relative)}" if is_named else ""
         add(module, _DEFINE, f",{_literal(ids.of(module))},[{imports}]{name});")
     for module_to_run in (*graph.before_main, *graph.entries):
         add_unmapped(f"__r({_literal(ids.of(module_to_run))});")
@@ -68,6 +69,8 @@ def _literal(module_id: ModuleId | None) -> str:
 
 def _prelude(request: BundleRequest) -> str:
     mode = request.compile.mode
+    if request.compile.platform == "node":  # Programs must find no `__DEV__` or NODE_ENV of ours.
+        return "var __BUNDLE_START_TIME__=Date.now(),__METRO_GLOBAL_PREFIX__='';"
     return (
         "var __BUNDLE_START_TIME__="
         "globalThis.nativePerformanceNow?nativePerformanceNow():Date.now(),"
