@@ -43,7 +43,12 @@ _SHARED_LIBRARY = re.compile(r"\.(so(\.\d+)*|dylib|dll)$")
 
 
 def addon_source(files: FileSystem, path: str) -> bytes:
-    return f"process.dlopen(module,{_copy_of(files, path, '__filename')});".encode()
+    """The original serves, where it is installed, an addon that needs more than was copied."""
+    return (
+        f"try{{process.dlopen(module,{_copy_of(files, path, '__filename')})}}catch(error){{"
+        'if(!require("node:fs").existsSync(__filename))throw error;'
+        "process.dlopen(module,__filename)}"
+    ).encode()
 
 
 def finder_source(files: FileSystem, path: str) -> bytes:

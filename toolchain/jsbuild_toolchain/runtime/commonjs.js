@@ -171,7 +171,9 @@ function requireFor(module) {
     enumerable: true,
     configurable: true,
     get: () => main ?? process.mainModule,
-    set: value => (main = value),
+    set(value) {
+      main = value;
+    },
   });
   require.extensions = Module._extensions;
   require.cache = Module._cache;
