@@ -3,10 +3,12 @@
 import {createRequire} from 'node:module';
 import {inspect} from 'node:util';
 
-const file = process.argv[2];
-const library = file.endsWith('.cjs') ? createRequire(file)(file) : await import(file);
 Math.random = () => 0.25;
 Date.now = () => 1e12;
+globalThis.setTimeout = globalThis.setInterval = () => 1;
+Error.stackTraceLimit = 0;
+const file = process.argv[2];
+const library = file.endsWith('.cjs') ? createRequire(file)(file) : await import(file);
 process.on('uncaughtException', () => {}).on('unhandledRejection', () => {});
 
 const double = value => value * 2;
@@ -43,7 +45,7 @@ for (const name of Object.keys(library).sort()) {
   if (typeof library[name] !== 'function' || SKIPPED.has(name)) continue;
   for (const parameters of samples()) {
     try {
-      const result = settle(library[name](...parameters));
+      const result = settle(Reflect.apply(library[name], undefined, parameters));
       console.log(' ', shown(result instanceof Error ? result.message : result));
       calls++;
     } catch (error) {

@@ -136,6 +136,7 @@ async function write(settings, [format, entryFileNames], own, warnings) {
     entryFileNames,
     codeSplitting: false,
     strict: format === "cjs" || "auto",
+    generatedCode: { symbols: false },
     sourcemap: true,
     sourcemapPathTransform: (/** @type {string} */ source) =>
       path.relative(published, path.resolve(out, source)),
