@@ -32,6 +32,7 @@ def test_one_scope_without_dead_code(project):
                     "outro": "globalThis.ran = BUILT;",
                 },
                 only={"entry": "index.js", "formats": "es"},
+                bare={"entry": "index.js"},
             ),
             "lib/index.js": """
                 import {name} from './bar';
@@ -44,20 +45,22 @@ def test_one_scope_without_dead_code(project):
         }
     )
     project.build("//lib:all")
-    names = [f"lib/lib/lib.{ending}" for ending in ("cjs", "cjs.map", "mjs", "mjs.map")]
-    assert sorted(set(project.outputs()) - {".gitignore"}) == [
-        *names,
-        "lib/only/only.mjs",
-        "lib/only/only.mjs.map",
-    ]
+
+    def files(target):
+        return sorted(path.name for path in project.output(f"//lib:{target}").parent.iterdir())
+
+    assert files("lib") == ["lib.cjs", "lib.cjs.map", "lib.mjs", "lib.mjs.map"]
+    assert files("only") == ["only.mjs", "only.mjs.map"]
     code = project.output("//lib:lib", ".mjs").read_text()
     assert "import" not in code and "noop" not in code
     assert code.startswith("/* top */\nconst BUILT = 7;")
     assert code.split("//# sourceMappingURL")[0].rstrip().endswith("/* end */")
     assert values(project, "//lib:lib", "[lib.greet(), ran]") == ["hi bar", 7]
     script = "try { require(process.argv[1]).fail() } catch (e) { console.log(e.stack) }"
-    stack = node("--enable-source-maps", "-e", script, project.output("//lib:lib", ".cjs"))
-    assert f"{project.root}/lib/index.js:4:9" in stack
+    for label in ("//lib:lib", "//lib:bare"):
+        stack = node("--enable-source-maps", "-e", script, project.output(label, ".cjs"))
+        assert f"{project.root}/lib/index.js:4:9" in stack
+    assert not any(bytes(project.root.parent) in data for data in project.outputs().values())
 
 
 def test_packages_typescript_and_externals(project):
@@ -169,14 +172,14 @@ def test_errors_and_cycles_say_where(project):
 
 def test_every_read_is_an_input(project, tmp_path):
     plugin = """
-        import {existsSync, readFileSync} from 'node:fs';
+        import {existsSync} from 'node:fs';
         import {suffix} from 'suffix';
         export default ({file}) => ({
           name: 'stamp',
           resolveId: (id) => (id === 'stamp' ? '\\0stamp' : null),
-          load(id) {
+          async load(id) {
             if (id !== '\\0stamp') return null;
-            const text = readFileSync(existsSync('local.txt') ? 'local.txt' : file, 'utf8');
+            const text = await this.fs.readFile(existsSync('local.txt') ? 'local.txt' : file, 'utf8');
             return `export default ${JSON.stringify(text + suffix)}`;
           },
         });

@@ -117,10 +117,19 @@ def test_dead_code_and_its_images_go_but_a_singleton_stays_whole(mixed):
     code = mixed.output("//:shaken").read_text()
     assert "DEAD" in mixed.output("//:plain").read_text()
     assert "DEAD" not in code and "KEPT_WHOLE" in code
-    images = [name.rpartition("/")[2] for name in mixed.outputs() if name.startswith("shaken/assets")]
+    images = [
+        name.rpartition("/")[2] for name in mixed.outputs() if name.startswith("shaken/assets")
+    ]
     assert images == ["logo.png"]
-    paths = [m["path"] for m in json.loads(mixed.output("//:shaken", "manifest.json").read_text())["modules"]]
-    assert sorted(paths) == ["logo.png", *(f"node_modules/{name}/index.js" for name in ("react-native", "views")), "shaken.shaken.js"]
+    paths = [
+        m["path"]
+        for m in json.loads(mixed.output("//:shaken", "manifest.json").read_text())["modules"]
+    ]
+    assert sorted(paths) == [
+        "logo.png",
+        *(f"node_modules/{name}/index.js" for name in ("react-native", "views")),
+        "shaken.shaken.js",
+    ]
 
 
 @pytest.mark.parametrize("bundle", ["shaken", "readable"])
@@ -157,7 +166,10 @@ def random_program(seed, size=14):
         head, terms = [], [str(number)]
         for other in choose.sample(range(number + 1, size), min(3, size - number - 1)):
             path, name = f"'./m{other}'", f"n{other}"
-            forms = [("", f"require({path}).value"), (f"const {name} = require({path});", f"{name}.get()")]
+            forms = [
+                ("", f"require({path}).value"),
+                (f"const {name} = require({path});", f"{name}.get()"),
+            ]
             if is_es:
                 forms += [
                     (f"import {{value as {name}}} from {path};", name),
@@ -170,9 +182,15 @@ def random_program(seed, size=14):
             head.append(statement)
             terms.append(term)
         body = f"let value = [{', '.join(terms)}].join().slice(-60); const get = () => value;"
-        tail = "export {value, get}; export default get;" if is_es else "module.exports = {value, get};"
+        tail = (
+            "export {value, get}; export default get;"
+            if is_es
+            else "module.exports = {value, get};"
+        )
         imports = sorted(head, key=lambda statement: statement.startswith("const"))
-        files[f"p{seed}/m{number}.js"] = "\n".join([*imports, body, f"console.log({number}, value);", tail])
+        files[f"p{seed}/m{number}.js"] = "\n".join(
+            [*imports, body, f"console.log({number}, value);", tail]
+        )
     return files
 
 

@@ -25,11 +25,10 @@ def guess_imports(text: str) -> Iterator[tuple[str, bool]]:
     return ((specifier, word != "require") for word, specifier in SPECIFIER.findall(text))
 
 
-def position_of(specifier: str, source: bytes) -> tuple[int, int]:
+def position_of(specifier: str, text: str) -> tuple[int, int]:
     """The line and column, from 1, at which a file first has a specifier in quotes."""
-    text = source.decode("utf-8-sig", "replace")
-    quoted = re.search(f"[\"'`]{re.escape(specifier)}[\"'`]", text)
-    before = text[: quoted.start() if quoted else 0].split("\n")
+    found = (text.find(f"{quote}{specifier}{quote}") for quote in "\"'`")
+    before = text[: min((at for at in found if at >= 0), default=0)].split("\n")
     return len(before), len(before[-1]) + 1
 
 

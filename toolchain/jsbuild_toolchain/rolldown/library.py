@@ -57,7 +57,7 @@ def build(job: Job, request: LibraryRequest) -> None:
         logs = Logs(files, resolver, sources.label)
         for warning in logs.check(reply["errors"], reply["warnings"]):
             job.warn(warning)
-    check_imports(job, sources.label, resolver.entry, reply["imports"])
+    check_imports(job, sources.label, resolver.entry, reply["imports"], feed.sent)
     if request.plugins and _holds(job.out, os.fsencode(files.root)):
         files.depend_on_location()
 
@@ -71,7 +71,9 @@ def _converse(session: Session, turn: dict[str, Any], feed: Feed, answers: dict[
         reply = session.receive()
         if "questions" in reply:
             answers = feed.answer(reply["questions"], reply["paths"])
-        elif reply.get("errors") and (more := without_types(reply["errors"], feed.sent | rewritten)):
+        elif reply.get("errors") and (
+            more := without_types(reply["errors"], feed.sent | rewritten)
+        ):
             rewritten |= more
             answers = {**feed.answer([], []), "start": rewritten}
         else:

@@ -67,7 +67,7 @@ class Logs:
         try:
             self._resolver.resolve(specifier, origin, True)
         except ResolveError as error:
-            line, column = position_of(specifier, source)
+            line, column = position_of(specifier, source.decode("utf-8-sig", "replace"))
             where = f"{self._files.relative(origin)}:{line}:{column}"
             cure = (
                 "" if specifier[0] in "./" else "\n  to leave it an import, list it in `external`"

@@ -15,7 +15,7 @@ const { describe, describeAll, loadRolldown, rolldown } = require("./rolldown.cj
  * @property {string} entry
  * @property {string} out Where to write.
  * @property {string} published Where the outputs will be found.
- * @property {[format: string, file: string][]} outputs
+ * @property {[format: string, file: string][]} outputs Sorted.
  * @property {string[]} external
  * @property {Record<string, string>} addons
  * @property {object} transform
@@ -28,7 +28,7 @@ const { describe, describeAll, loadRolldown, rolldown } = require("./rolldown.cj
 const answers = new Map();
 /** @type {Map<string, string | null>} */
 const texts = new Map();
-/** @type {Map<string, string[]>} Importer, specifier and file, where the file is not installed. */
+/** @type {Map<string, string[]>} Importer, specifier and file, for a workspace's file in another folder. */
 const ownImports = new Map();
 /** @type {{questions: unknown[], paths: string[], waiters: (() => void)[]}} */
 let wanted = { questions: [], paths: [], waiters: [] };
@@ -87,7 +87,7 @@ function feed({ root, folder, entry }, externals) {
         if (found === "builtin" || (isPackage && externals.has(file.slice(root.length)))) {
           return externals.keep(specifier, origin, kind);
         }
-        if (!installed) ownImports.set(`${origin}\0${file}`, [origin, specifier, file]);
+        if (!installed && path.dirname(file) !== path.dirname(origin)) ownImports.set(`${origin}\0${file}`, [origin, specifier, file]);
         return { id: file, moduleSideEffects: effects && null };
       };
       if (answers.has(key)) return known();
@@ -99,37 +99,14 @@ function feed({ root, folder, entry }, externals) {
 }
 
 /**
- * Rolldown builds anew for each format.
  * @param {Settings} settings
  * @param {string[]} output
- * @param {object[]} own The target's plugins.
- * @param {object[]} warnings
+ * @param {object} input Rolldown's input options.
+ * @returns {Promise<any>} The chunk.
  */
-async function write(settings, [format, entryFileNames], own, warnings) {
-  const { folder, entry, out, published, addons, transform } = settings;
-  const externals = new Externals(settings.external, format, texts);
-  const bundle = await rolldown({
-    input: entry,
-    cwd: folder,
-    // For Node, Rolldown makes every ES module import `node:module`.
-    platform: format === "cjs" ? "node" : "neutral",
-    plugins: [settings.plugins.length > 0 && externals.plugin(), ...own, feed(settings, externals)],
-    transform,
-    moduleTypes: { ".js": "jsx" },
-    makeAbsoluteExternalsRelative: false,
-    checks: {
-      circularDependency: true,
-      bundlerTimings: false,
-      ineffectiveDynamicImport: false,
-      largeBarrelModules: false,
-      mixedExports: false,
-      preferBuiltinFeature: false,
-    },
-    onLog: (/** @type {string} */ level, /** @type {object} */ log) => {
-      if (level === "warn") warnings.push(describe(log));
-    },
-  });
-  await bundle.write({
+async function write({ folder, out, published, addons }, [format, entryFileNames], input) {
+  const bundle = await rolldown({ cwd: folder, makeAbsoluteExternalsRelative: false, ...input });
+  const { output } = await bundle.write({
     ...Object.fromEntries(Object.entries(addons).filter(([, text]) => text)),
     format,
     dir: out,
@@ -142,21 +119,74 @@ async function write(settings, [format, entryFileNames], own, warnings) {
       path.relative(published, path.resolve(out, source)),
   });
   await bundle.close();
+  return output[0];
 }
 
 /**
  * @param {Settings} settings
+ * @param {string} format
+ * @param {object[]} own The target's plugins.
+ * @param {object[]} warnings
+ */
+function fromSources(settings, format, own, warnings) {
+  const externals = new Externals(settings.external, format, texts);
+  return {
+    input: settings.entry,
+    // For Node, Rolldown makes every ES module import `node:module`.
+    platform: format === "cjs" ? "node" : "neutral",
+    plugins: [settings.plugins.length > 0 && externals.plugin(), ...own, feed(settings, externals)],
+    transform: settings.transform,
+    moduleTypes: { ".js": "jsx" },
+    checks: {
+      circularDependency: true,
+      bundlerTimings: false,
+      ineffectiveDynamicImport: false,
+      largeBarrelModules: false,
+      mixedExports: false,
+      preferBuiltinFeature: false,
+    },
+    onLog: (/** @type {string} */ level, /** @type {object} */ log) => {
+      if (level === "warn") warnings.push(describe(log));
+    },
+  };
+}
+
+/**
+ * An ES module that needs nothing of its host, as the input of its CommonJS form.
+ * @param {Settings} settings
+ * @param {any} chunk
+ */
+function fromChunk({ out, published }, chunk) {
+  const needsHost = /\bimport\.meta\b|\b__require\b/.test(chunk.code);
+  if (needsHost || chunk.imports.length > 0 || chunk.dynamicImports.length > 0) return undefined;
+  const { mappings, names, sourcesContent } = chunk.map;
+  const sources = chunk.map.sources.map((/** @type {string} */ s) => path.resolve(published, s));
+  const code = chunk.code.replace(/\/\/# sourceMappingURL=.*\n?$/, "");
+  const load = () => ({ code, map: { version: 3, mappings, names, sources, sourcesContent } });
+  const input = `${out}/${chunk.fileName}`;
+  return { input, treeshake: false, logLevel: "silent", plugins: [{ resolveId: () => input, load }] };
+}
+
+/**
+ * Rolldown builds anew for each format, unless the second can be made from the first.
+ * @param {Settings} settings
  * @param {object[]} own
  */
 async function build(settings, own) {
+  const { outputs, plugins, external, addons } = settings;
   /** @type {object[]} */
   const warnings = [];
-  const one = (/** @type {string[]} */ output) => write(settings, output, own, warnings);
+  /** @type {(output: string[], input?: object) => Promise<any>} */
+  const one = (output, input) =>
+    write(settings, output, input ?? fromSources(settings, output[0], own, warnings));
   try {
     // A plugin may keep state, so it sees one build at a time.
-    if (settings.plugins.length > 0) for (const output of settings.outputs) await one(output);
-    else {
-      const builds = settings.outputs.map(one);
+    if (plugins.length > 0) for (const output of outputs) await one(output);
+    else if (outputs.length > 1 && external.length === 0 && !Object.values(addons).join("")) {
+      const [cjs, es] = outputs;
+      await one(cjs, fromChunk(settings, await one(es)));
+    } else {
+      const builds = outputs.map((output) => one(output));
       await Promise.allSettled(builds);
       await Promise.all(builds);
     }
@@ -168,7 +198,6 @@ async function build(settings, own) {
 
 /** @param {Settings} settings */
 async function open(settings) {
-  loadRolldown();
   const own =
     settings.plugins.length > 0
       ? await require("./plugins.cjs").loadPlugins(settings.plugins, (error) => reply({ error }))
@@ -183,7 +212,8 @@ async function open(settings) {
 }
 
 /**
- * @param {{settings?: Settings}} request The first has the settings.
+ * @param {{settings?: Settings}} request The first has the settings. One with nothing at
+ *   all, before it, only loads Rolldown.
  * @param {Buffer} source In the others, JSON of Python's answers. Its `start` begins a build, and
  *   holds the texts that replace files' own.
  * @returns {Promise<object>}
@@ -192,6 +222,7 @@ function library({ settings }, source) {
   return new Promise((resolve, reject) => {
     reply = resolve;
     if (settings) return void open(settings).then(resolve, reject);
+    if (source.length === 0) return void (loadRolldown(), resolve({}));
     const given = JSON.parse(source.toString());
     for (const [specifier, folder, isImport, ...answer] of given.answers) {
       answers.set(keyOf(specifier, folder, isImport), /** @type {Answer} */ (answer));

@@ -12,6 +12,11 @@ const HOOKS = `options buildStart resolveId resolveDynamicImport load transform 
   generateBundle writeBundle renderError closeBundle onLog`.split(/\s+/);
 // Rolldown reads CommonJS by itself, and lacks the Rollup internals that this plugin needs.
 const BUILT_IN = "commonjs";
+// The parts of a hook's `this` through which it names an input.
+const RECORDED = {
+  fs: require("node:fs/promises"),
+  addWatchFile: (/** @type {string} */ file) => record("read", file),
+};
 
 /**
  * What a plugin's module exports, called if it is a function.
@@ -49,8 +54,7 @@ function watched(plugin, { name, timeout }, watchdog) {
     if (typeof handler !== "function") continue;
     /** @type {(this: any, ...parameters: unknown[]) => unknown} */
     const wrapper = function (...parameters) {
-      // Rolldown's own would only note the file for a watch mode.
-      if (this?.addWatchFile) this.addWatchFile = (/** @type {string} */ f) => record("read", f);
+      if (this?.addWatchFile) Object.assign(this, RECORDED);
       const call = () => handler.apply(this, parameters);
       return watchdog.run(`the ${hook} hook of plugin ${shown}`, timeout, call);
     };
