@@ -42,6 +42,7 @@ def declare_bundle(
         tree_shake=tree_shake,
         metro_config=settings.metro_config or "",
         states_inline_requires=settings.inline_requires is not None,
+        env=settings.env,
         expo_env=_expo_env(context, settings.project or ""),
     )
     # Interfaces, not bundles: editing a base module's body must not rebuild us.

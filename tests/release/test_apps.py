@@ -68,7 +68,8 @@ def test_on_a_base_that_metro_built(reference):
     for name in over:
         bundle = reference.output(f"//:{name}")
         assert bundle.read_text().count("__d(") == 1
-        assert '"index.js",["utils.js","node_modules_react_index.js"]' in bundle.read_text()
+        (imports,) = re.findall(r'"index.js",(\[.*\])\);', bundle.read_text())
+        assert set(json.loads(imports)) == {"utils.js", "node_modules_react_index.js"}
         printed = load(reference.root / "metro/base.bundle", bundle)
         assert printed == [f"Metro {react['version']}"]
 

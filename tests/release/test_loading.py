@@ -245,3 +245,27 @@ def test_path_ids_keep_the_recipe_s_shape(project):
     assert load(built["base"], built["shop"]) == ["hello"]
     newer = guard_of(built["shop"]).replace('"v":1', '"v":2')
     assert "from a newer jsbuild" in load(built["base"], newer)[0]
+
+
+@both_schemes
+def test_a_tree_shaken_bundle_is_guarded_and_updated(project, ids):
+    entry = "import {View} from 'charts'; import {text} from './text'; console.log(View, text);"
+    project.write(
+        {
+            **targets(base=base(module_ids=ids), shop=business("shop.js", tree_shake=True)),
+            "base.js": "import './prefix';",
+            "prefix.js": "export const prefix = 'is';",
+            "shop.js": entry,
+            "text.js": "import {prefix} from './prefix'; export const text = prefix + ' A';",
+            **package("charts", "1.0.0", REGISTERS),
+        }
+    )
+    a = Release(project, "a")
+    edited = (project.root / "text.js").read_text().replace(" A", " B")
+    b = Release(project.write({"text.js": edited}), "b")
+    assert load(a["base"], a["shop"], b["shop"], a["shop"]) == [f"Chart is {x}" for x in "ABA"]
+
+    later = Release(project.write({"prefix.js": "export let other;"}), "c", ":base")
+    assert 'not export "prefix"' in project.error(
+        "check", later.manifest("base"), a.manifest("shop")
+    )

@@ -47,6 +47,8 @@ def test_a_name_that_the_shipped_module_lacks(project):
         {
             "money.js": "export const round = 1, floor = 2;",
             "deep.js": "import {floor} from './money';\nconsole.log(floor);",
+            "renames.ts": "export {floor as down, round} from './money'; export {Kind} from './types';",
+            "outer.ts": "export * from './renames';",
             "own_barrel.js": "export * from './barrel'; export const mine = 1;",
             "typed.ts": "import {Kind, Size} from './types'; export {Kind} from './types'; f(Size);",
             **package("prober", "1.0.0", "import {newer} from 'kit'; if (newer) newer();"),
@@ -58,6 +60,7 @@ def test_a_name_that_the_shipped_module_lacks(project):
             "direct": "import './deep';",
             "starred": "import {floor} from './barrel'; f(floor);",
             "own_star": "import {floor} from './own_barrel'; f(floor);",
+            "renamed": "import {down} from './outer'; f(down);",
             "no_default": "import money from './money'; f(money);",
             "fine": """
                 import value, {round} from './barrel';
@@ -68,12 +71,14 @@ def test_a_name_that_the_shipped_module_lacks(project):
                 import {floor as unused} from './money';
                 import './typed';
                 import 'prober';
-                f(value, round, mine, again, anything, common, money.floor);
+                import {round as renamed} from './outer';
+                f(renamed, value, round, mine, again, anything, common, money.floor);
             """,
         },
     )
     failed = errors(project)
-    assert set(failed) == {"direct", "starred", "own_star", "no_default"}
+    assert set(failed) == {"direct", "starred", "own_star", "renamed", "no_default"}
+    assert 'money.js does not export "floor"' in failed["renamed"]
     assert 'deep.js:1:21: in //:shipped, money.js does not export "floor"' in failed["direct"]
     assert "imported from direct.js" in failed["direct"]
     assert 'barrel.js does not export "floor"' in failed["starred"]
@@ -204,12 +209,17 @@ def test_one_update_for_several_shipped_bases(project):
 
 def test_settings_come_from_the_shipped_manifest_and_must_agree(project):
     settings = {"module_ids": "path", "mode": "development", "define": {"FLAVOR": '"mint"'}}
+    settings["env"] = ["SHOP_*"]
     files = {"base.js": "import './a/b_c';", "a/b_c.js": "", "a_b/c.js": ""}
     old = Release(project.write({**targets(base=base(**settings)), **files}), "1")
-    entries = {"fine": "console.log(FLAVOR, __DEV__);", "collides": "import './a_b/c';"}
+    entries = {
+        "fine": "console.log(FLAVOR, __DEV__, process.env.SHOP_ID);",
+        "collides": "import './a_b/c';",
+    }
     hot_updates(project, entries, android=prebuilt("1", platform="android"))
     failed = errors(project)
-    assert load(old["base"], project.output("//:fine")) == ["mint true"]
+    project.build(":fine", env={"SHOP_ID": "7"})
+    assert load(old["base"], project.output("//:fine")) == ["mint true 7"]
     assert "is built for ios, but //:android says android" in failed["android"]
     assert "a_b/c.js and a/b_c.js in //:shipped both get the module id" in failed["collides"]
     assert "imported from collides.js" in failed["collides"]

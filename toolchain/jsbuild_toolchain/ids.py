@@ -9,11 +9,14 @@ from typing import TYPE_CHECKING
 
 from jsbuild_engine.errors import BuildError
 from jsbuild_toolchain.graph import Absent, Graph, Module, ModuleId, Provided
+from jsbuild_toolchain.module import HELPER_PREFIX
 from jsbuild_toolchain.request import IdScheme
 from jsbuild_toolchain.resolve import Package
 
 if TYPE_CHECKING:
     from jsbuild_toolchain.names import Names
+
+_HELPER_DIGITS = 12
 
 _Imports = Callable[[Module], Iterable[object]]
 
@@ -59,6 +62,11 @@ class Ids:
             return self._named(module.module)
         return module.id if module else None
 
+    def covers_code(self, module: Module) -> bool:
+        """A helper is no file of the recipe's, so its id can differ from that of the base's."""
+        is_free = self._scheme == "hash" or module.path.startswith(HELPER_PREFIX)
+        return is_free and module in self.versions
+
     def _named(self, module: Module) -> ModuleId:
         return (
             path_id(module.relative) if self._scheme == "path" else hash_id(self._names.of(module))
@@ -82,13 +90,17 @@ class Ids:
             self.versions[module] = digest
             if self._scheme == "hash":
                 self._ids[module] = hash_id(f"{name}\0{digest}")
+            elif self.covers_code(module):
+                self._ids[module] = f"{self._ids[module]}#{digest[:_HELPER_DIGITS]}"
 
     def _check(self, graph: Graph) -> None:
+        names = self._names
         owners: dict[ModuleId, Module] = {}
         for module in graph.modules:
             other = owners.setdefault(self._ids[module], module)
             # Two installed copies may both stand for the base's. Their files are then one module.
-            if other is not module and self._names.of(other) != self._names.of(module):
+            is_twin = other.package != module.package and names.of(other) == names.of(module)
+            if other is not module and not is_twin:
                 message = collision(self._ids[module], module.relative, other.relative)
                 raise BuildError(message + graph.chain(module))
 

@@ -28,6 +28,14 @@ class NamedImport(NamedTuple):
     column: int
 
 
+class PassedOn(NamedTuple):
+    """An `export {imported as name} from` that may lead to a base. It may name a type."""
+
+    name: str
+    id: ModuleId
+    imported: str
+
+
 class Part(NamedTuple):
     """A file that tree shaking has joined with others."""
 
@@ -48,6 +56,7 @@ class ModuleEntry(NamedTuple):
     exports: tuple[str, ...] | None = None  # None when they cannot be known, as for CommonJS.
     star_exports: tuple[ModuleId, ...] = ()
     imports: tuple[NamedImport, ...] = ()
+    passed_on: tuple[PassedOn, ...] = ()
     parts: tuple[Part, ...] = ()
 
 
@@ -132,7 +141,7 @@ def encode_manifest(manifest: Manifest) -> bytes:
 def _fields(record: Any) -> dict[str, Any]:
     fields: dict[str, Any] = record._asdict()
     if isinstance(record, ModuleEntry):
-        for name in ("imports", "parts"):
+        for name in ("imports", "passed_on", "parts"):
             if records := fields.pop(name):
                 fields[name] = [inner._asdict() for inner in records]
     return fields

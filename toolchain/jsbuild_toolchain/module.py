@@ -24,6 +24,7 @@ class Dependency(NamedTuple):
     line: int  # From 1, in the source.
     column: int  # From 1.
     names: tuple[str, ...]  # The exports that `import {a}` or `export {a} from` name as values.
+    passed_on: tuple[tuple[str, str], ...] = ()  # ("b", "a") for `export {a as b} from`, or a type.
 
 
 class ModuleMap(NamedTuple):

@@ -30,6 +30,11 @@ class Checker:
     def __init__(self, manifest: Manifest) -> None:
         self._manifest = manifest
         self._modules = {module.id: module for module in manifest.modules}
+        self._passed_on = {
+            (module.id, one.name): (one.id, one.imported)
+            for module in manifest.modules
+            for one in module.passed_on
+        }
 
     def problems(self, bases: Iterable[Base]) -> list[Problem]:
         found = list(self._own_second_copies())
@@ -132,38 +137,44 @@ class Checker:
     def _missing_exports(self, base: Base) -> Iterator[Problem]:
         for module in self._manifest.modules:
             for named in module.imports:
-                for name in named.names:
-                    searched = self._search(base, named.id, name)
-                    if not searched:
-                        continue
-                    shipped = [one for one in searched if self._differs(base, one, module)]
-                    if shipped or not module.package:
-                        source = (base.name_and_path((shipped or searched)[0]) or ("", ""))[1]
+                for searched in filter(
+                    None, (self._search(base, named.id, n) for n in named.names)
+                ):
+                    is_fatal = any(self._differs(base, one, module) for one, _ in searched)
+                    if is_fatal or not module.package:
+                        source, name = searched[0]
                         mend = "\n  Release a base that does, or move it to a file of its own."
                         yield Problem(
                             f"{module.path}:{named.line}:{named.column}: in {base.label}, "
-                            f'{source} does not export "{name}"{mend if shipped else ""}',
+                            f'{_path(base, source)} does not export "{name}"'
+                            + (mend if is_fatal else ""),
                             module.id,
-                            bool(shipped),
+                            is_fatal,
                         )
 
-    def _search(self, base: Base, start: ModuleId, name: str) -> list[ModuleId]:
-        """The base's modules in which a name was sought in vain. Empty if it may be exported."""
-        pending, seen = [start], {start}
-        for module_id in pending:
-            own = self._modules.get(module_id)
-            if own:
-                found = name in (own.exports or ())
-                stars = None if own.exports is None else own.star_exports
-            else:
-                found = base.exports(module_id, name)
-                stars = None if found else base.star_exports(module_id)  # type: ignore[assignment]
-            if found or stars is None or name == "__esModule":
+    def _search(self, base: Base, start: ModuleId, wanted: str) -> list[tuple[ModuleId, str]]:
+        """The modules of the base that lack a name, and as what. Empty if it may exist."""
+        pending, seen = [(start, wanted)], {(start, wanted)}
+        for module_id, name in pending:
+            if (module_id, name) in self._passed_on:
+                onward = {self._passed_on[module_id, name]: None}
+            elif (stars := self._stars_to_search(base, module_id, name)) is None:
                 return []
-            if name != "default":  # `export *` does not pass it on.
-                pending += [star for star in dict.fromkeys(stars) if star not in seen]
-                seen.update(stars)
-        return [module_id for module_id in pending if module_id not in self._modules]
+            else:  # `export *` does not pass a default on.
+                onward = {(star, name): None for star in stars if name != "default"}
+            pending += [sought for sought in onward if sought not in seen]
+            seen.update(onward)
+        return [sought for sought in pending if sought[0] not in self._modules]
+
+    def _stars_to_search(
+        self, base: Base, module_id: ModuleId, name: str
+    ) -> Sequence[ModuleId] | None:
+        """None when the module exports the name, or may."""
+        if name == "__esModule":
+            return None
+        if own := self._modules.get(module_id):
+            return None if own.exports is None or name in own.exports else own.star_exports
+        return None if base.exports(module_id, name) else base.star_exports(module_id)
 
     def _differs(self, base: Base, module_id: ModuleId, importer: ModuleEntry) -> bool:
         """Whether a base's module may not be what its importer was written for.
@@ -211,6 +222,10 @@ class Checker:
         is_named = problem.text.startswith((f"{goal}:", f"{goal} "))
         importers = imported_from(self._modules[importer].path for importer in chain[1:])
         return importers if is_named else f"\n  through {goal}{importers}"
+
+
+def _path(base: Base, module_id: ModuleId) -> str:
+    return (base.name_and_path(module_id) or ("", ""))[1]
 
 
 def enforce(job: Job, manifest: Manifest, bases: list[Base]) -> None:

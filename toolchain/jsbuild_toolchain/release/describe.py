@@ -20,6 +20,7 @@ from jsbuild_toolchain.manifest import (
     Need,
     PackageEntry,
     Part,
+    PassedOn,
 )
 from jsbuild_toolchain.names import Names
 from jsbuild_toolchain.release.singletons import Singletons
@@ -43,6 +44,7 @@ class Description:
         is_business = request.role == "business"
         by_name = self._singletons.covers if is_business else lambda _: True
         self.ids = Ids(graph, self._names, request.module_ids, by_name)
+        self._barrels = _barrels(graph) if bases.each else set()
         provided = self._provided()
         users: list[Module | Provided] = [*graph.modules, *provided]
         users += [part for module in graph.modules for part in module.parts]
@@ -64,7 +66,7 @@ class Description:
                 options.inline_requires if request.states_inline_requires else None,
                 options.transformer,
                 dict(options.define),
-                tuple(sorted(job.env)),
+                request.env,
                 dict(request.alias),
                 tuple(sorted(set(request.singletons))),
                 request.project,
@@ -130,6 +132,7 @@ class Description:
             exports=compiled.exports,
             star_exports=stars,
             imports=tuple(self._named_imports(module)) if self._bases.each else (),
+            passed_on=tuple(self._passed_on(module)) if self._bases.each else (),
             parts=tuple(
                 Part(self._names.of(part), part.relative, size, self._key(part.package))
                 for part, size in module.parts.items()
@@ -138,9 +141,39 @@ class Description:
 
     def _named_imports(self, module: Module) -> Iterator[NamedImport]:
         for used, dependency in zip(module.imports, module.compiled.dependencies, strict=True):
-            if dependency.names and isinstance(used, Module | Provided) and _leads_to_base(used):
+            if (
+                dependency.names
+                and isinstance(used, Module | Provided)
+                and self._leads_to_base(used)
+            ):
                 names, line, column = dependency.names, dependency.line, dependency.column
                 yield NamedImport(self._id(used), names, line, column)
+
+    def _passed_on(self, module: Module) -> Iterator[PassedOn]:
+        for used, dependency in zip(module.imports, module.compiled.dependencies, strict=True):
+            if isinstance(used, Module | Provided) and self._leads_to_base(used):
+                for exported, imported in dependency.passed_on:
+                    yield PassedOn(exported, self._id(used), imported)
+
+    def _leads_to_base(self, used: Module | Provided) -> bool:
+        return used in self._barrels or _is_in_base(used)
+
+
+def _barrels(graph: Graph) -> set[Module | Provided]:
+    """The modules whose exports may be a base's, by any number of `export ... from`."""
+    exporters: dict[object, list[Module]] = {}
+    for module in graph.modules:
+        stars = set(module.compiled.star_exports)
+        for at, dependency in enumerate(module.compiled.dependencies):
+            if dependency.passed_on or at in stars:
+                exporters.setdefault(module.imports[at], []).append(module)
+    pending = [module for used in exporters if _is_in_base(used) for module in exporters[used]]
+    barrels: set[Module | Provided] = set()
+    for module in pending:
+        if module not in barrels:
+            barrels.add(module)
+            pending += exporters.get(module, ())
+    return barrels
 
 
 def _required(graph: Graph) -> list[Module]:
@@ -158,8 +191,3 @@ def _required(graph: Graph) -> list[Module]:
 def _is_in_base(used: object) -> TypeGuard[Provided]:
     """Node's built-in modules are provided too, and have no file."""
     return isinstance(used, Provided) and used.path.startswith("/")
-
-
-def _leads_to_base(used: Module | Provided) -> bool:
-    """Whether a name that is imported from it may be one of a base's exports."""
-    return bool(used.compiled.star_exports) if isinstance(used, Module) else _is_in_base(used)

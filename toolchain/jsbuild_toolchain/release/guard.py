@@ -35,7 +35,7 @@ def guard(manifest: Manifest, graph: Graph, ids: Ids) -> str:
     if manifest.role == "business":
         fields["entry"] = graph.entries[0].relative if isinstance(graph.entries[0], Module) else ""
         fields["copies"] = _private_copies(manifest)
-        fields["modules"] = _runs(graph, ids, is_path)
+        fields["modules"] = _runs(graph, ids)
     else:
         fields["singletons"] = manifest.settings.singletons
         fields["images"] = next((m.id for m in manifest.modules if m.name == _IMAGE_RESOLVER), None)
@@ -57,7 +57,8 @@ def _versions(manifest: Manifest, graph: Graph, ids: Ids) -> dict[str, str]:
         return versions
     for module in graph.modules:
         if not (module.package or module in ids.versions or module.path.startswith(HELPER_PREFIX)):
-            versions[module.relative] = sha256(module.originals[0][1])[:_DIGEST_LENGTH]
+            text = b"".join(original.content for original in module.originals)
+            versions[module.relative] = sha256(text)[:_DIGEST_LENGTH]
     return versions
 
 
@@ -65,11 +66,9 @@ def _private_copies(manifest: Manifest) -> list[str]:
     return sorted({p.name for p in manifest.packages if not (p.singleton or p.in_base)})
 
 
-def _runs(graph: Graph, ids: Ids, is_path: bool) -> list[int | str]:
+def _runs(graph: Graph, ids: Ids) -> list[int | str]:
     def version(module: Module) -> str:
-        if module not in ids.versions:
-            return ""
-        return ids.versions[module][:_DIGEST_LENGTH] if is_path else "="
+        return "=" if ids.covers_code(module) else ids.versions.get(module, "")[:_DIGEST_LENGTH]
 
     runs = groupby(graph.modules, version)
     return [item for stamp, run in runs for item in (len(list(run)), stamp)]

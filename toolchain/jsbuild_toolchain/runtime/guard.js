@@ -1,6 +1,7 @@
 // The load guard. Each bundle announces itself here before it defines a module.
 // Apps on phones hold this code and later bundles call it: `Announcement` is a stored format.
-// Of the module system it needs `__d`, `__r`, and `__r.getModules()` with `has` and `delete`.
+// Of the module system it needs `__r`, `__r.getModules()` with `has` and `delete`, and a `__d`
+// that keeps the very list of dependencies that it is given.
 'use strict';
 
 /**
@@ -21,7 +22,7 @@
  * @property {Record<string, string[]>} [assets] By folder: 8 digits of the hash, and the name.
  * @property {ModuleId} [images] React Native's resolveAssetSource.
  * @typedef {{bundle: Announcement, keys: ModuleId[]}} Loaded
- * @typedef {[Function, ModuleId, Array<ModuleId | null>, string?]} Definition
+ * @typedef {Array<ModuleId | null>} Dependencies
  */
 
 const load = global.__r;
@@ -101,7 +102,7 @@ function announce(bundle) {
   loaded = before
     .filter(({bundle: other}) => !other.modules || !isSameBundle(bundle, other))
     .concat(record);
-  if (bundle.modules) collect(bundle.modules, record, before);
+  if (bundle.modules) receive(bundle.modules, record.keys, before);
 }
 
 /**
@@ -113,66 +114,56 @@ function isSameBundle(one, other) {
 }
 
 /**
- * Holds a business bundle's definitions back until the last: each may refer to later ones.
+ * Stands in for `__d` until a business bundle's last module, and makes room for each.
  * @param {Array<number | string>} runs
- * @param {Loaded} record
+ * @param {ModuleId[]} keys Gets the key under which each module is defined.
  * @param {Loaded[]} before
  */
-function collect(runs, record, before) {
+function receive(runs, keys, before) {
   const define = global.__d;
-  /** @type {Definition[]} */
-  const definitions = [];
-  let count = 0;
-  for (let at = 0; at < runs.length; at += 2) count += Number(runs[at]);
-  /** @type {(...definition: Definition) => void} */
-  global.__d = (factory, id, dependencies, name) => {
-    if (definitions.push([factory, id, dependencies, name]) < count) return;
-    global.__d = define;
-    const renamed = assignKeys(runs, definitions, record, before);
-    if (renamed.size) {
-      const rename = (/** @type {any} */ used) => renamed.get(used) ?? used;
-      definitions.forEach(one => define(one[0], rename(one[1]), one[2].map(rename), one[3]));
-      global.__r = loadCurrent;
-    } else definitions.forEach(one => define(one[0], one[1], one[2], one[3]));
-  };
-}
-
-/**
- * Makes room for a bundle's modules. Returns the keys of those whose id has another version.
- * @param {Array<number | string>} runs
- * @param {Definition[]} definitions
- * @param {Loaded} record
- * @param {Loaded[]} before
- */
-function assignKeys(runs, definitions, record, before) {
   const modules = load.getModules();
-  /** @type {Map<ModuleId, ModuleId>} */
+  /** @type {Map<ModuleId | null, ModuleId>} */
   const renamed = new Map();
+  /** @type {Dependencies[]} */
+  const imports = [];
   /** @type {Set<ModuleId> | undefined} */
   let inUse;
-  for (let at = 0, next = 0; at < runs.length; at += 2) {
-    const version = runs[at + 1];
-    const isDigest = version !== '=';
-    const end = next + Number(runs[at]);
-    if (!version) next = end;
-    for (; next < end; next++) {
-      const id = definitions[next][1];
-      if (!modules.has(id)) {
-        if (isDigest) firstVersions.set(id, version);
-        record.keys.push(id);
-        continue;
-      }
-      const key = isDigest && firstVersions.get(id) !== version ? `${id}#${version}` : id;
-      if (key !== id) renamed.set(id, key);
-      if (isDigest) current.set(id, key);
-      record.keys.push(key);
-      // What only a replaced build had must run again. It stays defined until then, as that
-      // build's screens may still require it.
-      inUse ??= new Set(before.flatMap(other => other.keys));
-      if (!inUse.has(key)) modules.delete(key);
-    }
+  let next = 0;
+  let left = 0;
+  let version = '';
+  let isDigest = false;
+
+  /** @param {ModuleId} id One that is defined already. */
+  function keyFor(id) {
+    const key = isDigest && firstVersions.get(id) !== version ? `${id}#${version}` : id;
+    if (key !== id) renamed.set(id, key);
+    if (isDigest) current.set(id, key);
+    // What only a replaced build had must run again. It stayed defined until now, as that
+    // build's screens could still require it.
+    inUse ??= new Set(before.flatMap(other => other.keys));
+    if (!inUse.has(key)) modules.delete(key);
+    return key;
   }
-  return renamed;
+
+  /** @type {(factory: Function, id: ModuleId, dependencies: Dependencies, name?: string) => void} */
+  global.__d = (factory, id, dependencies, name) => {
+    if (left === 0) {
+      left = Number(runs[next++]);
+      version = String(runs[next++]);
+      isDigest = version !== '' && version !== '=';
+    }
+    let key = id;
+    if (version !== '' && modules.has(id)) key = keyFor(id);
+    else if (isDigest) firstVersions.set(id, version);
+    keys.push(key);
+    imports.push(dependencies);
+    define(factory, key, dependencies, name);
+    if (--left > 0 || next < runs.length) return;
+    global.__d = define;
+    if (renamed.size === 0) return;
+    imports.forEach(ids => ids.forEach((used, at) => (ids[at] = renamed.get(used) ?? used)));
+    global.__r = loadCurrent;
+  };
 }
 
 const loadCurrent = Object.assign((/** @type {ModuleId} */ id) => load(current.get(id) ?? id), load);

@@ -224,10 +224,14 @@ class Transformer:
 
 def _keep(reply: Reply) -> tuple[Any, ...]:
     """A reply as built-in values, which the memo can hold."""
+    passed_on: dict[tuple[str, str], list[tuple[str, str]]] = {}
+    for specifier, exported, imported in reply["passedOn"]:
+        passed_on.setdefault((specifier, "import"), []).append((exported, imported))
     dependencies = tuple(
         (
             f"{_HELPERS}{d['specifier']}.js" if d["kind"] == "helper" else d["specifier"],
             *(d["kind"], d["optional"], d["line"], d["column"], tuple(d["names"])),
+            tuple(passed_on.get((d["specifier"], d["kind"]), ())),
         )
         for d in reply["dependencies"]
     )

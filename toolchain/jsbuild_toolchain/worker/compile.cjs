@@ -79,6 +79,10 @@ async function compile(request, bytes) {
         : "",
       exports: exportsKnown ? [...linkage.exported.keys()].sort() : null,
       starExports: starred.map(({ specifier }) => specifier),
+      passedOn: [...linkage.exported].flatMap(([name, local]) => {
+        const taken = typeof local === "string" ? linkage.imported.get(local) : local;
+        return taken && taken[1] !== "*" ? [[taken[0].specifier, name, taken[1]]] : [];
+      }),
       usedBabel: Boolean(request.babel),
       registersViews: notable.some((node) => registersView(node, linkage)),
     };
