@@ -83,7 +83,9 @@ def _run(arguments: list[str]) -> int:
         raise UsageError(f'no command "{first}".{hint} A target is written ":{first}".')
     name, rest = (first, arguments[1:]) if first in COMMANDS else ("build", arguments)
     parser = parser_of(name)
-    options, unknown = parser.parse_known_intermixed_args(rest)
+    end = rest.index("--") if name == "run" and "--" in rest else len(rest)
+    parser.set_defaults(passed_on=rest[end + 1 :])
+    options, unknown = parser.parse_known_intermixed_args(rest[:end])
     if unknown:
         flag = unknown[0].partition("=")[0]
         if not flag.startswith("-"):
@@ -102,6 +104,6 @@ def _fail(error: JsbuildError, arguments: list[str], status: int) -> int:
     from jsbuild.errors_text import shown
 
     print(shown(str(error)), file=sys.stderr)
-    if "--json" in arguments:
+    if "--json" in arguments and arguments[0] != "run":
         print(json.dumps({"targets": {}, "stats": {}, "error": str(error)}))
     return status

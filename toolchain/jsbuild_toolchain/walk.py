@@ -35,6 +35,8 @@ class _Loaded(NamedTuple):
 
 
 class Walk:
+    runtime = "require.js"
+
     def __init__(self, job: Job, request: BundleRequest, app: AppConfig, bases: Bases) -> None:
         self._files = job.files
         self._request = request
@@ -50,8 +52,7 @@ class Walk:
 
     def graph(self) -> Graph:
         if not self._request.bases:
-            runtime = runtime_source("require.js")
-            self._add_script(f"{HELPER_PREFIX}runtime/require.js", runtime)
+            self._add_script(f"{HELPER_PREFIX}runtime/{self.runtime}", runtime_source(self.runtime))
             self._add_script(f"{HELPER_PREFIX}runtime/guard.js", runtime_source("guard.js"))
             if self._app.prelude:
                 self._add_script(f"{HELPER_PREFIX}prelude.js", self._app.prelude)

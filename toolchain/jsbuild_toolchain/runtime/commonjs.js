@@ -22,6 +22,7 @@ const {process} = global;
 const Module = process.getBuiltinModule('module');
 const fs = process.getBuiltinModule('fs');
 const path = process.getBuiltinModule('path');
+const types = process.getBuiltinModule('util/types');
 
 // The same as in commonjs/walk.py.
 const HOST = 'require:';
@@ -159,7 +160,15 @@ function requireFor(module) {
   const plain = (/** @type {unknown} */ request) =>
     request instanceof Reference ? requestOf(request.id) : asPath(request);
   const host = () => Module.createRequire(module.filename).resolve;
-  const require = (/** @type {unknown} */ request) => module.require(plain(request));
+  /**
+   * @param {unknown} request
+   * @param {unknown} [isRequire] With a Reference: the source has `require`, and not `import`.
+   */
+  const require = (request, isRequire = undefined) => {
+    const value = module.require(plain(request));
+    const isImport = request instanceof Reference && !isRequire;
+    return !isImport && hasRequireExport(value) ? value['module.exports'] : value;
+  };
   require.resolve = Object.assign(
     (/** @type {unknown} */ request, /** @type {unknown} */ options) =>
       host()(plain(request), options),
@@ -178,6 +187,15 @@ function requireFor(module) {
   require.extensions = Module._extensions;
   require.cache = Module._cache;
   return require;
+}
+
+/**
+ * Whether an ES module says what `require` gives for it. Programs must not notice the question.
+ * @param {any} value
+ */
+function hasRequireExport(value) {
+  if (typeof value !== 'object' || value === null || types.isProxy(value)) return false;
+  return Object.hasOwn(value, 'module.exports') && Object.hasOwn(value, '__esModule');
 }
 
 /** @param {any} value */

@@ -22,12 +22,13 @@ class Definition(NamedTuple):
 def definitions(options: CompileOptions, env: Mapping[str, str]) -> tuple[Definition, ...]:
     """The bundle's `define` wins over its mode, and its mode over its `env`."""
     values = {f"process.env.{name}": json.dumps(value) for name, value in sorted(env.items())}
-    if options.platform != "node":
+    if options.platform == "node":
+        # Node has no such variable. This is for code that is shared with an app.
+        values["__DEV__"] = f"globalThis.__DEV__??{json.dumps(options.mode == 'development')}"
+    elif options.mode == "production":
+        values |= {"__DEV__": "false", "process.env.NODE_ENV": '"production"'}
+    else:
         values.pop("process.env.NODE_ENV", None)
-    if options.mode == "production":
-        values["__DEV__"] = "false"
-        if options.platform != "node":
-            values["process.env.NODE_ENV"] = '"production"'
     for name, expression in options.define:
         if not _DOTTED_NAME.fullmatch(name):
             raise BuildError(f'define: "{name}" is not a name such as VERSION or process.env.API')

@@ -5,6 +5,7 @@ const { inlineConstants } = require("./constants.cjs");
 const { emit } = require("./emit.cjs");
 const { rewriteFlowEnums } = require("./enums.cjs");
 const { Linkage } = require("./imports.cjs");
+const { bundleIndirectRequires } = require("./indirect-requires.cjs");
 const { checkDeclarations, lower, sharesHelpers } = require("./lower.cjs");
 const { rewriteRequires } = require("./requires.cjs");
 const { Rewrite } = require("./rewrite.cjs");
@@ -64,6 +65,7 @@ async function compile(request, bytes) {
     if (origin.flow) rewriteFlowEnums(file, linkage);
     if (request.kind === "module") {
       linkage.rewrite();
+      if (request.node) bundleIndirectRequires(file);
       rewriteRequires(file, new Set([...linkage.exported.values()].filter(isString)));
     } else if (linkage.sources.size > 0 || linkage.exported.size > 0) {
       throw new SourceError("a polyfill runs before modules exist: it cannot import or export", 0);

@@ -34,6 +34,8 @@ function inlineDefinitions(file) {
         if (!node) break;
       }
       if (!node || isTarget(node)) continue;
+      // A fallback for a missing global does not make it exist.
+      if (node.parent.operator === "typeof" && expression.startsWith(`globalThis.${name}??`)) continue;
       file.replace(node, `${expression}\n`);
       try {
         file.values.set(node, JSON.parse(expression));

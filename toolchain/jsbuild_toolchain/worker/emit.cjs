@@ -21,6 +21,9 @@ const GLOBAL_OBJECT =
   'typeof window!=="undefined"?window:this';
 // Metro ignores /*#__PURE__*/, and so keeps the modules that such a call requires.
 const COMPRESS = { target: "es2020", treeshake: { annotations: false } };
+// Node programs print and compare the names of functions and classes.
+const keepNames = { function: true, class: true };
+const NAMED = { compress: { ...COMPRESS, keepNames }, mangle: { keepNames } };
 const READABLE = {
   compress: {
     ...COMPRESS,
@@ -28,7 +31,7 @@ const READABLE = {
     joinVars: false,
     sequences: false,
     unused: false,
-    keepNames: { function: true, class: true },
+    keepNames,
   },
   mangle: false,
 };
@@ -70,8 +73,9 @@ function emit(file, isModule, toSource, sourceLines) {
     offset < head.length ? -1 : edited.back(offset - head.length);
   // Hermes has no block scope: two blocks' functions must not be given the same short name.
   const mangle = { reserved: request.node ? [] : [...file.scopes.inBlocks] };
+  const minified = request.node ? NAMED : { compress: COMPRESS, mangle };
   const { code, map, errors } = minifier().minifySync("module.cjs", input, {
-    ...(request.minify ? { compress: COMPRESS, mangle } : READABLE),
+    ...(request.minify ? minified : READABLE),
     codegen: { removeWhitespace: request.minify, asciiOnly: true, legalComments: "none" },
     sourcemap: true,
   });

@@ -15,6 +15,9 @@ const NEVER_INLINED = new Set([
   "react-compiler-runtime",
   "react-native",
 ]);
+const DEFERS = /Function|^(?:If|Try|Switch|Conditional|Logical|ImportExpression|PropertyDefinition)/;
+// `require.resolve` of any other file wants a path to read, and not a module.
+const DATA_FILE = /\.(?!(?:[cm]?[jt]s|[jt]sx|json|node)$)\w+$/;
 const CONTEXT_MODES = ["sync", "eager", "lazy", "lazy-once"];
 
 /**
@@ -45,6 +48,18 @@ function isOptional(node) {
     if (/(?:Statement|Declaration)$/.test(node.type)) statements++;
   }
   return false;
+}
+
+/**
+ * Whether a failure is left to run time. For Node it is, unless the file cannot load at all.
+ * @param {Rewrite} file
+ * @param {Node} node
+ */
+function mayFail(file, node) {
+  for (let outer = node; file.request.node && outer; outer = outer.parent) {
+    if (DEFERS.test(outer.type)) return true;
+  }
+  return isOptional(node);
 }
 
 /**
@@ -90,7 +105,7 @@ function rewriteCall(file, call) {
   const [argument] = call.arguments;
   const specifier = valueOf(file, argument);
   if (typeof specifier === "string" && (call.arguments.length === 1 || file.request.node)) {
-    file.replace(call, file.load(specifier, "require", argument.start, isOptional(call)));
+    file.replace(call, file.load(specifier, "require", argument.start, mayFail(file, call)));
   } else if (file.request.node) {
     return false;
   } else {
@@ -142,8 +157,8 @@ function rewriteMethod(file, call, method) {
   const specifier = valueOf(file, argument);
   const named = typeof specifier === "string" && call.arguments.length === 1;
   if (method === "context") rewriteContext(file, call);
-  else if (method === "resolve" && file.request.node && named) {
-    const id = file.id(specifier, "require", argument.start, isOptional(call));
+  else if (method === "resolve" && file.request.node && named && !DATA_FILE.test(specifier)) {
+    const id = file.id(specifier, "require", argument.start, mayFail(file, call));
     file.replace(call, `${file.require}.resolve(${id})`);
   } else if (method !== "resolveWeak" && method !== "unstable_importMaybeSync") return false;
   else if (!named) file.refuse(call, `require.${method} needs one string, known at build time`);
@@ -184,7 +199,7 @@ function rewriteImport(file, node) {
   const specifier = valueOf(file, source);
   const promise = file.builtIn("Promise");
   if (typeof specifier === "string") {
-    const id = file.id(specifier, "import", source.start, isOptional(node));
+    const id = file.id(specifier, "import", source.start, mayFail(file, node));
     const namespace = `${file.importAll}(${id})`;
     // Metro runs the module at once; Node, after the code that imports it.
     file.replace(

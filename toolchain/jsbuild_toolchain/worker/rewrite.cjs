@@ -77,7 +77,9 @@ class Rewrite {
    * @param {number} at
    */
   load(specifier, kind, at, optional = false) {
-    return `${this.require}(${this.id(specifier, kind, at, optional)})`;
+    // Node's runtime tells a `require` from an import by this: they may get different values.
+    const flag = this.request.node && kind === "require" ? ",1" : "";
+    return `${this.require}(${this.id(specifier, kind, at, optional)}${flag})`;
   }
 
   /** @param {string} specifier */
