@@ -37,9 +37,10 @@ module.exports = function workletGlobals({onProps, lenient}) {
     Map: (keys, values) => pack(onUI => new Map(keys.map((key, i) => [open(key, onUI), open(values[i], onUI)]))),
     Set: items => pack(onUI => new Set(items.map(item => open(item, onUI)))),
     Initializer: fields => once(() => open(fields.__init, true)()),
+    LEGACY: fields => creators[''](fields),
     Worklet: worklet,
     Null: () => same(null),
-    ...Object.fromEntries(['Undefined', 'Boolean', 'Number', 'BigInt', 'String', 'Function', 'HostObject'].map(kind => [kind, same])),
+    ...Object.fromEntries(['Undefined', 'Boolean', 'Number', 'BigInt', 'String', 'Function', 'NonWorkletFunction', 'HostObject'].map(kind => [kind, same])),
   };
   const named = prefix => Object.fromEntries(Object.entries(creators).map(([kind, create]) => [prefix + kind, create]));
   const callLater = (callback, values) => setTimeout(() => open(callback, false)(...(open(values, false) ?? [])));
@@ -55,18 +56,35 @@ module.exports = function workletGlobals({onProps, lenient}) {
       _updateProps: operations => operations.forEach(operation => onProps(operation.updates)),
       _maybeFlushUIUpdatesQueue() {},
       requestAnimationFrame: callback => setTimeout(() => callback(performance.now())),
+      __nativeRequestAnimationFrame: callback => setTimeout(() => callback(performance.now()), 5),
+      __workletsModuleProxy: proxy,
+      __customSerializationRegistry: [],
       performance,
     });
     vm.runInContext('global = globalThis', context);
     return context;
   };
 
-  return {
-    __workletsModuleProxy: lenient({
-      ...named('createSerializable'),
-      scheduleOnUI: job => setTimeout(() => open(job, true)()),
-      executeOnUIRuntimeSync: job => open(open(job, true)(), false),
-    }),
-    __reanimatedModuleProxy: lenient({}),
-  };
+  const runNow = job => open(open(job, true)(), false);
+  const runLater = jobs => setTimeout(() => [open(jobs, true)].flat().forEach(job => job()));
+  const proxy = lenient({
+    ...named('createSerializable'),
+    scheduleOnUI: runLater,
+    executeOnUIRuntimeSync: runNow,
+    // Newer versions have these.
+    runOnUISync: runNow,
+    runOnRuntimeSyncWithId: (_runtime, job) => runNow(job),
+    scheduleOnRuntimeWithId: (_runtime, job) => runLater(job),
+    scheduleOnRN: callLater,
+    createShareable: (_runtime, initial, _now, decorator) =>
+      once(() => {
+        const host = {isHost: true, __shareableRef: true, value: open(initial, true)};
+        return open(decorator, true)?.(host) ?? host;
+      }),
+    createSynchronizable: value => Object.assign(pack(() => ({getDirty: () => value, getBlocking: () => value})), {value}),
+    synchronizableGetDirty: reference => reference.value,
+    synchronizableGetBlocking: reference => reference.value,
+  });
+
+  return {__workletsModuleProxy: proxy, __reanimatedModuleProxy: lenient({})};
 };

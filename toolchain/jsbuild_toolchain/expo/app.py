@@ -66,7 +66,7 @@ class ExpoApp:
                 "in `experiments`, and jsbuild cannot build them. Use Expo's own command for this."
             )
         default_routes = "src/app" if files.lookup(f"{project}/src/app") else "app"
-        routes = str(_section(_section(config, "extra"), "router").get("root") or default_routes)
+        routes = str(_router_options(config).get("root") or default_routes)
         self._routes = os.path.normpath(os.path.join(project, node.absolute(routes)))
         self._base_url = str(experiments.get("baseUrl") or "").strip().rstrip("/")
         self._monorepo = self._find_monorepo()
@@ -184,6 +184,16 @@ def expo_asset(asset: Asset) -> tuple[Asset, dict[str, Any]]:
     hashes = [hashlib.md5(v.data, usedforsecurity=False).hexdigest() for v in asset.variants]
     location = asset.location.replace("../", "_")
     return asset._replace(location=location), {"httpServerLocation": location, "fileHashes": hashes}
+
+
+def _router_options(config: Mapping[str, Any]) -> Mapping[str, Any]:
+    """`extra.router`, under the options of the router's entry in `plugins`, which writes there."""
+    options = dict(_section(_section(config, "extra"), "router"))
+    for plugin in config.get("plugins") or ():
+        match plugin:
+            case ["expo-router", dict(own)]:
+                options |= own
+    return options
 
 
 def _section(config: Mapping[str, Any], name: str) -> Mapping[str, Any]:

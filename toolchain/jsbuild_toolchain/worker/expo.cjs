@@ -3,7 +3,7 @@
 
 const { createRequire } = require("node:module");
 const { Places } = require("./places.cjs");
-const { packageLoader } = require("./project.cjs");
+const { packageLoader, setEnvironment } = require("./project.cjs");
 
 /** @import {AppRequest, ConfigRequest} from "./types" */
 
@@ -25,10 +25,21 @@ function readEnv({ project }) {
 /** @param {AppRequest} request */
 function readConfig(request) {
   const { getConfig } = packageLoader("expo", request.project, [])("./config");
-  const { exp } = getConfig(request.project, { skipSDKVersionRequirement: true, skipPlugins: true });
-  const listed = exp.plugins?.find((/** @type {any} */ plugin) => plugin[0] === "expo-router");
-  const root = listed?.[1]?.root ?? exp.extra?.router?.root;
-  return { experiments: exp.experiments, extra: { router: { root: root && new Places(request).ifAbsolute(root) } } };
+  const before = { ...process.env };
+  try {
+    const { exp } = getConfig(request.project, { skipSDKVersionRequirement: true, skipPlugins: true });
+    const router = (/** @type {any} */ options) => ({
+      root: options?.root && new Places(request).ifAbsolute(options.root),
+    });
+    const listed = exp.plugins?.find((/** @type {any} */ plugin) => plugin[0] === "expo-router");
+    return {
+      experiments: exp.experiments,
+      extra: { router: router(exp.extra?.router) },
+      plugins: [["expo-router", router(listed?.[1])]],
+    };
+  } finally {
+    setEnvironment(before); // This process serves others too.
+  }
 }
 
 /**

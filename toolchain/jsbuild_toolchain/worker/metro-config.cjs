@@ -5,7 +5,7 @@ const path = require("node:path");
 const { pathToFileURL } = require("node:url");
 const { isProxy } = require("node:util").types;
 const { unsupported } = require("./metro-settings.cjs");
-const { packageLoader } = require("./project.cjs");
+const { packageLoader, setEnvironment } = require("./project.cjs");
 const { Places } = require("./places.cjs");
 const { holdRecipeWrites } = require("./recipe.cjs");
 const { sentry } = require("./sentry.cjs");
@@ -75,8 +75,7 @@ async function evaluate(file) {
     return { config, env, prelude: added.join("\n") };
   } finally {
     allowWrites();
-    for (const name of Object.keys(process.env)) delete process.env[name];
-    Object.assign(process.env, before);
+    setEnvironment(before);
   }
 }
 

@@ -177,6 +177,12 @@ function packageLoader(name, project, routes) {
   throw new SourceError(`${name} is needed and is not installed: add it to the app's packages`);
 }
 
+/** @param {Record<string, string | undefined>} env */
+function setEnvironment(env) {
+  for (const name of Object.keys(process.env)) delete process.env[name];
+  Object.assign(process.env, env);
+}
+
 /**
  * Gives the process the app's folder and variables. Python sends a worker only one such pair.
  * @param {string} project
@@ -187,8 +193,7 @@ function enter(project, env) {
   entered = true;
   // The compilers look at the environment as they load.
   swc();
-  for (const name of Object.keys(process.env)) delete process.env[name];
-  Object.assign(process.env, env);
+  setEnvironment(env);
   process.chdir(project);
   startRecording();
 }
