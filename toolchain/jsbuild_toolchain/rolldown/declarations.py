@@ -122,14 +122,14 @@ class _Layout:
         self._job.write(self._places[source], SPECIFIER.sub(moved, text).encode())
 
     def _target(self, specifier: str, origin: str) -> str | None:
-        """The source, or the hand-written declarations, that an import of the library's own names."""
+        """The source, or the written declarations, that an import of the library's own names."""
         stem = _ENDING.sub("", specifier)
         written = [f"{stem}.d.{ending}" for ending in ("ts", "mts", "cts")] + [f"{stem}/index.d.ts"]
         for candidate in (specifier, f"{stem}.ts", f"{stem}.tsx", *written):
             with suppress(ResolveError):
                 path = self._resolver.resolve(candidate, origin, True).path
-                is_own = is_path(specifier) or self._resolver.tsconfig.candidates(specifier)
-                is_own = is_own and not self._resolver.imports.package_of(path)
+                is_local = is_path(specifier) or self._resolver.tsconfig.candidates(specifier)
+                is_own = is_local and not self._resolver.imports.package_of(path)
                 if path in self._emitted or (is_own and candidate in written):
                     return path
         return None

@@ -198,4 +198,4 @@ function enter(project, env) {
   startRecording();
 }
 
-module.exports = { enter, packageLoader, record, recordResolution, takeReads };
+module.exports = { enter, packageLoader, record, recordResolution, setEnvironment, takeReads };
