@@ -1,7 +1,6 @@
 """Ways of calling jsbuild that need something running beside it."""
 
 import json
-import signal
 import subprocess
 import time
 from contextlib import contextmanager
@@ -32,7 +31,7 @@ def watched_edit(project, path, *labels):
         process.stdout.readline()
         return median(rebuild, 9, before=lambda: time.sleep(0.7))
     finally:
-        process.send_signal(signal.SIGINT)
+        process.terminate()
         process.wait()
 
 

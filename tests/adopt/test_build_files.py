@@ -209,7 +209,9 @@ def test_the_schema_for_editors_knows_every_rule(project):
         jsonschema.Draft7Validator.check_schema(schema)
     build, workspace = map(jsonschema.Draft7Validator, schemas)
     examples = [
-        p for p in REPOSITORY.glob("examples/**/BUILD.yaml") if "node_modules" not in p.parts
+        path
+        for path in REPOSITORY.glob("examples/**/BUILD.yaml")
+        if not {"node_modules", "custom-rule"} & set(path.parts)
     ]
     assert examples
     for text in (

@@ -202,7 +202,7 @@ def test_transformer_babel(app):
     found = app.results("a.ts", transformer="babel")["a.ts"].dependencies
     kinds = {d.specifier: d.kind for d in found}
     assert (kinds["./b.js"], kinds["@babel/runtime/helpers/inherits"]) == ("import", "require")
-    assert [d[3:] for d in found if d.specifier == "./b.js"] == [(1, 17, ("B",))]
+    assert [d[3:6] for d in found if d.specifier == "./b.js"] == [(1, 17, ("B",))]
     assert app.error("let a;\nlet b = (;", transformer="babel").startswith("a.js:2:10: ")
 
 

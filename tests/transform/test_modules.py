@@ -113,7 +113,7 @@ def test_inline_requires_follow_metro(compiler):
 
 def test_a_plain_import_and_export_need_no_helper(compiler):
     user = compiler.compile("import {printLog} from './utils'; printLog('x')")
-    assert [d[:2] + d[3:] for d in user.dependencies] == [
+    assert [d[:2] + d[3:6] for d in user.dependencies] == [
         ("./utils", "import", 1, 24, ("printLog",))
     ]
     library = compiler.compile("export function printLog() {}")

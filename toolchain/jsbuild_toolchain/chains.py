@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import deque
 from collections.abc import Callable, Hashable, Iterable
 from typing import TypeVar
 
@@ -13,24 +12,30 @@ Node = TypeVar("Node", bound=Hashable)
 _SHOWN = 12
 
 
+def nearest_importers(
+    roots: Iterable[Node], imports: Callable[[Node], Iterable[Node]]
+) -> dict[Node, Node | None]:
+    """All that the roots reach, nearest first, each with its importer on a shortest way."""
+    importers: dict[Node, Node | None] = dict.fromkeys(roots)
+    pending = list(importers)
+    for node in pending:
+        for imported in imports(node):
+            if imported not in importers:
+                importers[imported] = node
+                pending.append(imported)
+    return importers
+
+
 def shortest_chain(
     roots: Iterable[Node], imports: Callable[[Node], Iterable[Node]], goal: Callable[[Node], bool]
 ) -> list[Node]:
     """The nearest goal, then its importer, and so on up to a root. Empty if none is reached."""
-    importers: dict[Node, list[Node]] = {root: [] for root in roots}
-    pending = deque(importers)
-    while pending:
-        node = pending.popleft()
-        if goal(node):
-            chain = [node]
-            for link in chain:
-                chain += importers[link]
-            return chain
-        for imported in imports(node):
-            if imported not in importers:
-                importers[imported] = [node]
-                pending.append(imported)
-    return []
+    importers = nearest_importers(roots, imports)
+    node, chain = next(filter(goal, importers), None), []
+    while node is not None:
+        chain.append(node)
+        node = importers[node]
+    return chain
 
 
 def manifest_chain(manifest: Manifest, goal: Callable[[ModuleId], bool]) -> list[ModuleId]:

@@ -54,8 +54,13 @@ class Module:
         self.originals: tuple[Original, ...] = ()  # What `compiled.map` points into.
         # One for each of `compiled.dependencies`; None for an optional one that is missing.
         self.imports: list[Module | Provided | Absent | None] = []
-        # The modules that tree shaking joined into this one, and the bytes that each takes up.
-        self.parts: dict[Module, int] = {}
+        # The modules that tree shaking joined into this one.
+        self.parts: dict[Module, Joined] = {}
+
+
+class Joined(NamedTuple):
+    size: int
+    importer: Module | None
 
 
 class Graph(NamedTuple):
@@ -80,9 +85,10 @@ def depth_first(roots: Iterable[Module | Provided]) -> list[Module]:
     return list(seen)
 
 
-def import_chain(roots: Iterable[Module | Provided], goal: Module) -> str:
-    def modules(imports: Iterable[object]) -> list[Module]:
-        return [used for used in imports if isinstance(used, Module)]
+def carried(imports: Iterable[object]) -> list[Module]:
+    return [used for used in imports if isinstance(used, Module)]
 
-    chain = shortest_chain(modules(roots), lambda m: modules(m.imports), lambda m: m is goal)
+
+def import_chain(roots: Iterable[Module | Provided], goal: Module) -> str:
+    chain = shortest_chain(carried(roots), lambda m: carried(m.imports), lambda m: m is goal)
     return imported_from(importer.relative for importer in chain[1:])

@@ -43,6 +43,7 @@ class Part(NamedTuple):
     path: str
     size: int
     package: str | None
+    importer: str | None = None  # The path of the part through which an entry reaches it.
 
 
 class ModuleEntry(NamedTuple):

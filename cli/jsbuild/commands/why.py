@@ -74,9 +74,16 @@ def _chain(manifest: Manifest, wanted: str) -> list[str]:
         return max((place + 1 for place, fit in enumerate(fits) if fit), default=0)
 
     best = max((rank(path, package) for _, path, package, _ in files), default=0)
-    found = {i: path + remark for i, path, package, remark in files if rank(path, package) == best}
+    found = {i: (path, remark) for i, path, package, remark in files if rank(path, package) == best}
     chain = manifest_chain(manifest, found.__contains__) if best else []
-    return [found[chain[0]], *(paths[importer] for importer in chain[1:])] if chain else []
+    if not chain:
+        return []
+    importers = {part.path: part.importer for module in manifest.modules for part in module.parts}
+    path, remark = found[chain[0]]
+    lines = [path + remark]
+    while importer := importers.pop(path, None):
+        lines.append(path := importer)
+    return lines + [paths[module] for module in chain[1:]]
 
 
 def _suggestions(manifest: Manifest) -> list[str]:

@@ -58,7 +58,10 @@ def audit(root: Manifest, others: Sequence[Manifest]) -> Audit:
 def _files(manifest: Manifest) -> Iterator[ModuleEntry]:
     """Its modules, with the files of a tree-shaken one in its place, and no helpers."""
     for module in manifest.modules:
-        parts = [module._replace(**part._asdict()) for part in module.parts]
+        parts = [
+            module._replace(name=part.name, path=part.path, size=part.size, package=part.package)
+            for part in module.parts
+        ]
         yield from (file for file in parts or [module] if not file.name.startswith(HELPER_PREFIX))
 
 

@@ -133,11 +133,12 @@ class Description:
             star_exports=stars,
             imports=tuple(self._named_imports(module)) if self._bases.each else (),
             passed_on=tuple(self._passed_on(module)) if self._bases.each else (),
-            parts=tuple(
-                Part(self._names.of(part), part.relative, size, self._key(part.package))
-                for part, size in module.parts.items()
-            ),
+            parts=tuple(self._part(part, *joined) for part, joined in module.parts.items()),
         )
+
+    def _part(self, part: Module, size: int, importer: Module | None) -> Part:
+        through = importer.relative if importer else None
+        return Part(self._names.of(part), part.relative, size, self._key(part.package), through)
 
     def _named_imports(self, module: Module) -> Iterator[NamedImport]:
         for used, dependency in zip(module.imports, module.compiled.dependencies, strict=True):

@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 
 from jsbuild_engine.errors import BuildError
 from jsbuild_engine.job import Job
-from jsbuild_toolchain.graph import Absent, Graph, Module, Provided, depth_first
+from jsbuild_toolchain.chains import nearest_importers
+from jsbuild_toolchain.graph import Absent, Graph, Joined, Module, Provided, carried, depth_first
 from jsbuild_toolchain.module import HELPER_PREFIX, Compiled, Dependency, ModuleMap
 from jsbuild_toolchain.request import BundleRequest
 from jsbuild_toolchain.resolve import Resolver
@@ -68,7 +69,8 @@ def shake(
             parts[-1]["imports"] = [numbered.numbers[used] for used in module.imports]
             joinable = module.compiled.joinable
             parts[-1] |= {"joinable": json.loads(joinable)} if joinable else _factory(module)
-    _fill(joined, _join(job, request, parts, modules), numbered)
+    importers = nearest_importers(carried(graph.entries), lambda m: carried(m.imports))
+    _fill(joined, _join(job, request, parts, modules), numbered, importers)
     roots: list[Module | Provided] = [joined, *graph.before_main]
     return graph._replace(modules=depth_first(roots), entries=[joined])
 
@@ -137,16 +139,23 @@ def _join(
             return reply
 
 
-def _fill(joined: Module, reply: Reply, numbered: _Numbered) -> None:
+def _fill(
+    joined: Module, reply: Reply, numbered: _Numbered, importers: dict[Module, Module | None]
+) -> None:
     modules = numbered.modules
     sizes = dict(reply["sizes"])
     needs = {number: set[str]() for number in reply["needs"]}
     for number in sorted({*reply["live"], *sizes} - {0, *needs}):
         module = modules[number]
         assert isinstance(module, Module)
-        joined.parts[module] = sizes.get(number, 0)
+        joined.parts[module] = Joined(sizes.get(number, 0), importers[module])
         for dependency, used in zip(module.compiled.dependencies, module.imports, strict=True):
             needs.get(numbered.numbers[used], set()).update(dependency.names)
+    # A file of which nothing is left may still be how an entry reaches another.
+    for _, importer in list(joined.parts.values()):
+        while importer and importer not in joined.parts:
+            joined.parts[importer] = Joined(0, importers[importer])
+            importer = importers[importer]
     joined.imports = [modules[number] for number in needs]
     dependencies = tuple(
         Dependency(_stem(used), "import", used is None, 1, 1, tuple(sorted(names)))

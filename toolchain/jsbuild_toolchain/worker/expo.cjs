@@ -27,16 +27,10 @@ function readConfig(request) {
   const { getConfig } = packageLoader("expo", request.project, [])("./config");
   const before = { ...process.env };
   try {
-    const { exp } = getConfig(request.project, { skipSDKVersionRequirement: true, skipPlugins: true });
-    const router = (/** @type {any} */ options) => ({
-      root: options?.root && new Places(request).ifAbsolute(options.root),
-    });
-    const listed = exp.plugins?.find((/** @type {any} */ plugin) => plugin[0] === "expo-router");
-    return {
-      experiments: exp.experiments,
-      extra: { router: router(exp.extra?.router) },
-      plugins: [["expo-router", router(listed?.[1])]],
-    };
+    const { exp } = getConfig(request.project, { skipSDKVersionRequirement: true });
+    const root = exp.extra?.router?.root; // The router's own plugin has put its options there.
+    const router = { root: root && new Places(request).ifAbsolute(root) };
+    return { experiments: exp.experiments, extra: { router } };
   } finally {
     setEnvironment(before); // This process serves others too.
   }
