@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 
 from jsbuild_engine.api import Action, Artifact, RuleContext
-from jsbuild_toolchain.hermes_request import (
+from jsbuild_toolchain.hermes.request import (
     BASE,
     BUNDLE,
     BUNDLE_MAP,
@@ -33,7 +33,7 @@ def declare_hermes(
     # The slow step sees the code alone: a new comment or image leaves its result valid.
     compiled = context.call(
         "hermesc",
-        "jsbuild_toolchain.hermesc:compile_bundle",
+        "jsbuild_toolchain.hermes.hermesc:compile_bundle",
         HermesRequest(
             request.label, name, request.project, options.mode, flags, base and base.path
         ),
@@ -41,7 +41,7 @@ def declare_hermes(
     )
     completed = context.call(
         "compose",
-        "jsbuild_toolchain.hermes_outputs:complete",
+        "jsbuild_toolchain.hermes.outputs:complete",
         request,
         inputs={
             BUNDLE: code,

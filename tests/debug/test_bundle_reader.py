@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from jsbuild_engine.errors import BuildError
-from jsbuild_toolchain.bundle_reader import read_bundle
+from jsbuild_toolchain.reading.bundle_reader import read_bundle
 from support.project import node
 
 # Each would unbalance the brackets, or fake a module, if it were read wrongly.

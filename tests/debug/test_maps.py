@@ -8,10 +8,10 @@ import subprocess
 from hypothesis import given
 from hypothesis import strategies as st
 
-from jsbuild_toolchain.compose import compose
-from jsbuild_toolchain.mappings import Mappings, Utf16Columns, decode
+from jsbuild_toolchain.maps.compose import compose
+from jsbuild_toolchain.maps.joined import JoinedMap, Original, vlq
+from jsbuild_toolchain.maps.mappings import Mappings, Utf16Columns, decode
 from jsbuild_toolchain.module import ModuleMap
-from jsbuild_toolchain.source_map import JoinedMap, Original, vlq
 from support import hermes
 from support.npm import packages
 from support.project import node

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from jsbuild_toolchain.assets import Asset
 from jsbuild_toolchain.chains import imported_from, shortest_chain
+from jsbuild_toolchain.maps.joined import Original
 from jsbuild_toolchain.module import NO_MAP, Compiled
 from jsbuild_toolchain.resolve import Package
-from jsbuild_toolchain.source_map import Original
 
 ModuleId = int | str
 

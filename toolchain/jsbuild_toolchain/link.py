@@ -5,11 +5,11 @@ from __future__ import annotations
 import json
 from typing import Any, NamedTuple
 
-from jsbuild_toolchain import debug_id
 from jsbuild_toolchain.graph import Graph, Module, ModuleId
 from jsbuild_toolchain.ids import Ids
+from jsbuild_toolchain.maps import debug_id
+from jsbuild_toolchain.maps.joined import JoinedMap
 from jsbuild_toolchain.request import BundleRequest
-from jsbuild_toolchain.source_map import JoinedMap
 
 _DEFINE = "__d("
 

@@ -7,9 +7,9 @@ import os
 from jsbuild_engine.errors import BuildError
 from jsbuild_engine.job import Job
 from jsbuild_engine.sizes import format_size
-from jsbuild_toolchain.contents import parts_of
 from jsbuild_toolchain.manifest import decode_manifest
-from jsbuild_toolchain.package_sizes import by_package
+from jsbuild_toolchain.reading.contents import parts_of
+from jsbuild_toolchain.reading.package_sizes import by_package
 from jsbuild_toolchain.request import MANIFEST
 
 _PACKAGES_SHOWN = 8

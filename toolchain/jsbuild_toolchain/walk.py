@@ -11,10 +11,10 @@ from jsbuild_toolchain.app_config import AppConfig
 from jsbuild_toolchain.bases import Bases
 from jsbuild_toolchain.context_module import context_module
 from jsbuild_toolchain.graph import Absent, Graph, Module, Provided, depth_first, import_chain
+from jsbuild_toolchain.maps.joined import Original
 from jsbuild_toolchain.module import HELPER_PREFIX, Dependency
 from jsbuild_toolchain.request import BundleRequest
 from jsbuild_toolchain.resolve import Package, Resolution, ResolveError
-from jsbuild_toolchain.source_map import Original
 from jsbuild_toolchain.transform.babel_config import BabelConfigError
 from jsbuild_toolchain.transform.calls import Scheduler, Work
 from jsbuild_toolchain.transform.transformer import Kind

@@ -12,7 +12,7 @@ import sys
 
 from jsbuild.inspection.comparison import compare
 from jsbuild.inspection.report import as_json, as_text
-from jsbuild_toolchain.contents import read_contents
+from jsbuild_toolchain.reading.contents import read_contents
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

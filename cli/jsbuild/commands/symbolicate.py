@@ -10,8 +10,8 @@ import argparse
 import sys
 
 from jsbuild_engine.errors import UsageError
-from jsbuild_toolchain.map_choice import Maps
-from jsbuild_toolchain.symbolicate import symbolicate
+from jsbuild_toolchain.stacks.map_choice import Maps
+from jsbuild_toolchain.stacks.symbolicate import symbolicate
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

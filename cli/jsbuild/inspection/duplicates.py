@@ -6,8 +6,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from jsbuild_toolchain.contents import Contents
-from jsbuild_toolchain.package_sizes import UNKNOWN, installation
+from jsbuild_toolchain.reading.contents import Contents
+from jsbuild_toolchain.reading.package_sizes import UNKNOWN, installation
 
 
 class Duplicate(NamedTuple):

@@ -8,8 +8,8 @@ from typing import Any
 
 from jsbuild.inspection.duplicates import Duplicate, find_duplicates
 from jsbuild_engine.sizes import format_size
-from jsbuild_toolchain.contents import Contents
-from jsbuild_toolchain.package_sizes import by_package
+from jsbuild_toolchain.reading.contents import Contents
+from jsbuild_toolchain.reading.package_sizes import by_package
 
 _ROWS = 20
 _LAYERS = {

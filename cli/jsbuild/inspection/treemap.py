@@ -12,8 +12,8 @@ from jsbuild.inspection.duplicates import find_duplicates
 from jsbuild.inspection.report import counted, printable
 from jsbuild.inspection.tiling import Box, tile
 from jsbuild_engine.sizes import format_size
-from jsbuild_toolchain.contents import Contents
-from jsbuild_toolchain.package_sizes import Part, by_package, installation
+from jsbuild_toolchain.reading.contents import Contents
+from jsbuild_toolchain.reading.package_sizes import Part, by_package, installation
 
 _SCREEN = Box(0, 0, 16, 9)  # Tiles are placed in percent, and are squarest at this shape.
 _LEAST_SHARE = 16  # A bundle gets at least this part of the largest one's room, to stay legible.

@@ -7,11 +7,11 @@ import re
 from typing import Literal
 
 from jsbuild_engine.errors import BuildError
-from jsbuild_toolchain.bundle_reader import read_bundle
 from jsbuild_toolchain.ids import path_id
 from jsbuild_toolchain.manifest import Inherited, Manifest, ModuleEntry, PackageEntry, prelude_mode
 from jsbuild_toolchain.names import package_key
 from jsbuild_toolchain.options import Mode, Platform
+from jsbuild_toolchain.reading.bundle_reader import read_bundle
 from jsbuild_toolchain.release.interface import ALWAYS_SINGLETONS
 from jsbuild_toolchain.resolve.specifier import split_package
 

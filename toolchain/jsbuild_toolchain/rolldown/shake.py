@@ -11,11 +11,11 @@ from jsbuild_engine.errors import BuildError
 from jsbuild_engine.job import Job
 from jsbuild_toolchain.chains import nearest_importers
 from jsbuild_toolchain.graph import Absent, Graph, Joined, Module, Provided, carried, depth_first
+from jsbuild_toolchain.maps.joined import Original
 from jsbuild_toolchain.module import HELPER_PREFIX, Compiled, Dependency, ModuleMap
 from jsbuild_toolchain.request import BundleRequest
 from jsbuild_toolchain.resolve import Resolver
 from jsbuild_toolchain.rolldown.side_effects import may_have_side_effects
-from jsbuild_toolchain.source_map import Original
 from jsbuild_toolchain.transform.calls import Calls, Scheduler
 from jsbuild_toolchain.transform.pool import Context, Reply
 

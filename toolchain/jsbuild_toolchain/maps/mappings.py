@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from itertools import accumulate
 from typing import NamedTuple
 
-from jsbuild_toolchain.source_map import DIGITS
+from jsbuild_toolchain.maps.joined import DIGITS
 
 _BITS = 32
 _NUMBER = (1 << _BITS) - 1

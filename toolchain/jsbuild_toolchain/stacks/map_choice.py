@@ -9,8 +9,8 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from jsbuild_engine.errors import UsageError
-from jsbuild_toolchain import debug_id
-from jsbuild_toolchain.map_file import MapFile
+from jsbuild_toolchain.maps import debug_id
+from jsbuild_toolchain.maps.map_file import MapFile
 
 _ENDINGS = re.compile(r"(?:\.(?:bundle|jsbundle|hbc)(?:\.js)?)+$")
 _SEGMENT = re.compile(r"seg-[0-9]+\.js")  # React Native's name for what `registerSegment` loads.

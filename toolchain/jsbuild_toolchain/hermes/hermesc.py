@@ -9,8 +9,8 @@ import sys
 from jsbuild_engine.errors import BuildError
 from jsbuild_engine.file_system import FileSystem
 from jsbuild_engine.job import Job
-from jsbuild_toolchain.bytecode import bytecode_version, is_bytecode
-from jsbuild_toolchain.hermes_request import BASE, BUNDLE, COMPILER_MAP, HermesRequest
+from jsbuild_toolchain.hermes.bytecode import bytecode_version, is_bytecode
+from jsbuild_toolchain.hermes.request import BASE, BUNDLE, COMPILER_MAP, HermesRequest
 from jsbuild_toolchain.resolve.packages import Packages
 
 _PROGRAMS = {"linux": "linux64-bin/hermesc", "darwin": "osx-bin/hermesc"}

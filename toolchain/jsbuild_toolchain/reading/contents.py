@@ -11,14 +11,14 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from jsbuild_engine.errors import BuildError, UsageError
 from jsbuild_engine.observation import sha256
-from jsbuild_toolchain.layers import Layers, layers_of
 from jsbuild_toolchain.manifest import Manifest, ModuleId, read_manifest
-from jsbuild_toolchain.map_file import MapFile
-from jsbuild_toolchain.package_sizes import UNKNOWN, Part, package_of
+from jsbuild_toolchain.maps.map_file import MapFile
+from jsbuild_toolchain.reading.layers import Layers, layers_of
+from jsbuild_toolchain.reading.package_sizes import UNKNOWN, Part, package_of
 from jsbuild_toolchain.request import ASSETS, MANIFEST
 
 if TYPE_CHECKING:
-    from jsbuild_toolchain.bundle_reader import Definition
+    from jsbuild_toolchain.reading.bundle_reader import Definition
 
 _ENDINGS = (".bundle", ".jsbundle")
 
@@ -113,7 +113,7 @@ def _manifest(path: str, code: bytes) -> Manifest | None:
 
 
 def _from_text(name: str, path: str, code: bytes) -> Contents:
-    from jsbuild_toolchain.bundle_reader import read_bundle
+    from jsbuild_toolchain.reading.bundle_reader import read_bundle
 
     layers, modules, runs = read_bundle(code, path)
     mapped = _mapped_sources(MapFile(f"{path}.map"), code, modules)

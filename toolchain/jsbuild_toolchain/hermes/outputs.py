@@ -6,10 +6,10 @@ import json
 
 from jsbuild_engine.job import Job
 from jsbuild_engine.observation import sha256
-from jsbuild_toolchain.bytecode import bytecode_version
-from jsbuild_toolchain.compose import compose
-from jsbuild_toolchain.hermes_request import BUNDLE, BUNDLE_MAP, BYTECODE, COMPILER_MAP
+from jsbuild_toolchain.hermes.bytecode import bytecode_version
+from jsbuild_toolchain.hermes.request import BUNDLE, BUNDLE_MAP, BYTECODE, COMPILER_MAP
 from jsbuild_toolchain.manifest import Hermes, decode_manifest, encode_manifest
+from jsbuild_toolchain.maps.compose import compose
 from jsbuild_toolchain.release.checks import check_bytecode
 from jsbuild_toolchain.request import MANIFEST, BundleRequest
 

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from jsbuild_engine.errors import BuildError
-from jsbuild_toolchain.bytecode import is_bytecode
-from jsbuild_toolchain.layers import Layers, layers_of
+from jsbuild_toolchain.hermes.bytecode import is_bytecode
 from jsbuild_toolchain.manifest import ModuleId
-from jsbuild_toolchain.tokens import MalformedError, Token, tokens
+from jsbuild_toolchain.reading.layers import Layers, layers_of
+from jsbuild_toolchain.reading.tokens import MalformedError, Token, tokens
 
 
 class Definition(NamedTuple):

@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from bisect import bisect_right
 
-from jsbuild_toolchain.compose import FUNCTION_OFFSETS
-from jsbuild_toolchain.map_file import MapFile, Place
-from jsbuild_toolchain.mappings import decode
+from jsbuild_toolchain.maps.compose import FUNCTION_OFFSETS
+from jsbuild_toolchain.maps.map_file import MapFile, Place
+from jsbuild_toolchain.maps.mappings import decode
 
 _NAME = r"[\w$]+"
 _DECLARED = re.compile(rf"(?:export\s+(?:default\s+)?)?(?:async\s+)?function\b[\s*]*({_NAME})")

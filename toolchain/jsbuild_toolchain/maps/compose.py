@@ -5,8 +5,8 @@ from __future__ import annotations
 from functools import cache
 from typing import Any
 
-from jsbuild_toolchain.mappings import Mappings, Origin, Utf16Columns
-from jsbuild_toolchain.source_map import vlq
+from jsbuild_toolchain.maps.joined import vlq
+from jsbuild_toolchain.maps.mappings import Mappings, Origin, Utf16Columns
 
 FUNCTION_OFFSETS = "x_hermes_function_offsets"
 

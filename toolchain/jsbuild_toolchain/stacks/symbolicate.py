@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from jsbuild_toolchain.function_names import original_name
-from jsbuild_toolchain.map_choice import Maps, Script
-from jsbuild_toolchain.map_file import MapFile
-from jsbuild_toolchain.mappings import Utf16Columns
-from jsbuild_toolchain.stack import Frame, is_from_hermes, parse_frame
+from jsbuild_toolchain.maps.map_file import MapFile
+from jsbuild_toolchain.maps.mappings import Utf16Columns
+from jsbuild_toolchain.stacks.function_names import original_name
+from jsbuild_toolchain.stacks.map_choice import Maps, Script
+from jsbuild_toolchain.stacks.stack import Frame, is_from_hermes, parse_frame
 
 
 class Symbolicated(NamedTuple):

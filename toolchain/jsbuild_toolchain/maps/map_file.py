@@ -9,9 +9,9 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from jsbuild_engine.errors import BuildError
-from jsbuild_toolchain import debug_id
-from jsbuild_toolchain.compose import FUNCTION_OFFSETS
-from jsbuild_toolchain.mappings import Mappings, Origin
+from jsbuild_toolchain.maps import debug_id
+from jsbuild_toolchain.maps.compose import FUNCTION_OFFSETS
+from jsbuild_toolchain.maps.mappings import Mappings, Origin
 
 # Inside `sourcesContent` every quote is escaped, so these find the map's own fields.
 _DEBUG_ID = re.compile(rf'"debug(?:Id|_id)":\s*"({debug_id.PATTERN})"'.encode())

@@ -1,0 +1,1 @@
+"""Bytecode: the actions that run hermesc and complete its outputs."""

@@ -1,0 +1,1 @@
+"""Source maps: joining, composing and reading them, and their debug ids."""

@@ -1,0 +1,1 @@
+"""What a finished bundle on disk is made of."""

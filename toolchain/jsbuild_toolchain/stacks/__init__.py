@@ -1,0 +1,1 @@
+"""Stack traces, from bundles back to sources."""
