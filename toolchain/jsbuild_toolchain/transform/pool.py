@@ -18,7 +18,7 @@ _MAX_WORKERS = 8
 _BACKLOG_PER_WORKER = 6  # Fewer files are compiled sooner than another Node starts.
 _FILES_AHEAD = 24
 _BYTES_AHEAD = 300_000  # So that files do not wait behind a large one while a worker is idle.
-_NODE_FLAGS = ("--stack-size=3900", "--max-semi-space-size=32", "--no-warnings")
+_NODE_FLAGS = ("--stack-size=3900", "--max-semi-space-size=32", "--no-turbo-inlining", "--no-warnings")
 
 Reply = dict[str, Any]
 
