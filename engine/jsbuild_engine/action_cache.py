@@ -35,6 +35,9 @@ class ActionCache:
         """Two builds may race on a key's index. The loser's list is lost, which is only a miss."""
         self._records.put(result_key, {name: tuple(blob) for name, blob in result.items()})
         name = list_key(inputs)
-        self._records.put(name, inputs)
-        older = [other for other in self._records.get(key) or [] if other != name]
-        self._records.put(key, [name, *older][:_LISTS_KEPT])
+        if self._records.get(name) is None:
+            self._records.put(name, inputs)
+        names = self._records.get(key) or []
+        if names[:1] != [name]:
+            older = [other for other in names if other != name]
+            self._records.put(key, [name, *older][:_LISTS_KEPT])

@@ -65,26 +65,28 @@ class Builder:
         if self._executor:
             self._executor.close()
 
-    def build(self, select: Selector, publish: bool = True) -> BuildReport:
+    def build(
+        self, select: Selector, publish: bool = True, vouched: Observations | None = None
+    ) -> BuildReport:
         """A failed action is in the report; a wrong BUILD file or label is raised.
 
-        Without `publish`, outputs stay in the cache's blob store.
+        Without `publish`, outputs stay in the cache's blob store. `vouched` is `Disk`'s.
         """
         self._cache.create()
         notice = self._listener.notice
         with lock_workspace(self._root, notice), locked(self._cache.root, shared=True):
-            report, again = self._attempt(select, publish)
+            report, again = self._attempt(select, publish, Disk(self._root, vouched))
             for _ in range(_ATTEMPTS - 1):
                 if again:
-                    later, again = self._attempt(select, publish)
+                    later, again = self._attempt(select, publish, Disk(self._root))
                     report = _after(report, later)
         new = (target for target in report.targets.values() if target.status != "cached")
         collect_if_due(self._cache, sum(b.size for target in new for b in target.outputs.values()))
         return report
 
-    def _attempt(self, select: Selector, publish: bool) -> tuple[BuildReport, bool]:
+    def _attempt(self, select: Selector, publish: bool, disk: Disk) -> tuple[BuildReport, bool]:
         start = time.time()
-        workspace = Workspace(Disk(self._root), self._catalog, self._cache, self._options.config)
+        workspace = Workspace(disk, self._catalog, self._cache, self._options.config)
         requested = select(TargetGraph(workspace))
         targets = with_dependencies(requested)
         self._listener.planned(targets)

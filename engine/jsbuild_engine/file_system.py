@@ -70,6 +70,7 @@ class RecordingFileSystem:
         self._prefix = disk.root.rstrip("/") + "/"
         self._roots = {disk.root: disk.root, **(roots or {})}
         self._generated = generated or {}
+        self._influential: set[Question] = set()  # All that was asked, but for `read_source`.
         self._overlay: dict[str, dict[str, str]] = {}
         for path in self._generated:
             kind = FILE
@@ -118,7 +119,19 @@ class RecordingFileSystem:
     def read(self, path: str) -> bytes:
         return self.read_hashed(path)[0]
 
-    def read_hashed(self, path: str) -> tuple[bytes, str]:
+    def read_source(self, path: str) -> bytes:
+        """For a reader that can make up for a change to this one file; see `only_sources`."""
+        return self.read_hashed(path, is_source=True)[0]
+
+    def only_sources(self) -> set[str]:
+        """The relative paths of the files that nothing but `read_source` has read."""
+        return {path for _, path, _ in self._observed.keys() - self._influential}
+
+    def view(self) -> str:
+        """All but the disk that decides its answers."""
+        return ascii((self._roots, self._generated))
+
+    def read_hashed(self, path: str, is_source: bool = False) -> tuple[bytes, str]:
         """A file's bytes and their SHA-256."""
         found = self.lookup(path)
         if found is None or not found.is_file:
@@ -131,7 +144,7 @@ class RecordingFileSystem:
             raise BuildError(f"{self.relative(path)}: cannot read it: {error.strerror}") from None
         digest = sha256(data)
         if found.path not in self._generated:
-            self._record((CONTENT, self.relative(found.path), ()), (digest, stamp))
+            self._record((CONTENT, self.relative(found.path), ()), (digest, stamp), is_source)
         return data, digest
 
     def names(self, folder: str, prefix: str = "") -> list[str]:
@@ -162,6 +175,7 @@ class RecordingFileSystem:
         """Answers and records any kind of question."""
         if question not in self._observed:
             self._record(question, self._disk.answer(question))
+        self._influential.add(question)
         return self._observed[question][0]
 
     def fork(self) -> RecordingFileSystem:
@@ -171,18 +185,29 @@ class RecordingFileSystem:
     def adopt(self, observations: Observations) -> bool:
         """Takes on an earlier record, such as a fork's, if every answer in it still holds."""
         confirmed = self._disk.confirm(observations)
-        for question, answer in (confirmed or {}).items():
-            self._record(question, answer)
+        self.record(confirmed or {})
         return confirmed is not None
 
+    def refresh(self, observations: Observations) -> Observations:
+        """Today's answers to an earlier record's questions. Nothing is recorded."""
+        refresh = self._disk.refresh
+        return {question: refresh(question, known) for question, known in observations.items()}
+
+    def record(self, observations: Observations) -> None:
+        """Takes on answers that `refresh` gave."""
+        for question, answer in observations.items():
+            self._record(question, answer)
+
     def observations(self) -> Observations:
-        probes = [
-            (ENTRIES, self.relative(folder), tuple(sorted(names)))
-            for folder, names in self._probed.items()
-            if names
-        ]
+        unasked = {self.relative(folder): set(names) for folder, names in self._probed.items()}
+        for kind, folder, names in self._observed:
+            if kind == ENTRIES and folder in unasked:
+                unasked[folder].difference_update(names)
+        probes = [(ENTRIES, folder, tuple(sorted(n))) for folder, n in unasked.items() if n]
         return self._observed | {question: self._disk.answer(question) for question in probes}
 
-    def _record(self, question: Question, answer: Answer) -> None:
+    def _record(self, question: Question, answer: Answer, is_source: bool = False) -> None:
+        if not is_source:
+            self._influential.add(question)
         if self._observed.setdefault(question, answer)[0] != answer[0]:
             raise InputChangedError(question[1])

@@ -27,7 +27,7 @@ def start_spare(root: str, cache: CacheLayout) -> None:
         if fields and len(fields) == len(WorkerPlan._fields):
             sandbox, plan = choose_sandbox(False, cache.state), WorkerPlan(*fields)
             if sandbox.level == plan.level:
-                _spares.append(WorkerProcess(sandbox, plan, cache, warm=True))
+                _spares.append(WorkerProcess(sandbox, plan, cache))
 
 
 def worker_for(sandbox: Sandbox, plan: WorkerPlan, cache: CacheLayout) -> WorkerProcess:
@@ -35,7 +35,7 @@ def worker_for(sandbox: Sandbox, plan: WorkerPlan, cache: CacheLayout) -> Worker
         return _spares.pop()
     if plan.warm_up:
         Records(cache.state).put(_key(plan.root), tuple(plan))
-    return WorkerProcess(sandbox, plan, cache, warm=False)
+    return WorkerProcess(sandbox, plan, cache)
 
 
 def stop_spare() -> None:

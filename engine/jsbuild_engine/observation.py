@@ -55,8 +55,10 @@ def _stamp(status: os.stat_result) -> Stamp:
 class Disk:
     """Answers questions for one build. Each folder is listed once, so all see the same entries."""
 
-    def __init__(self, root: str) -> None:
+    def __init__(self, root: str, vouched: Observations | None = None) -> None:
+        """`refresh` repeats the `vouched` answers: their owner watches them for changes."""
         self.root = root
+        self._vouched = vouched or {}
         self._folders: dict[str, tuple[dict[str, str], Stamp]] = {}
 
     def read(self, path: str) -> tuple[bytes, Stamp]:
@@ -115,9 +117,12 @@ class Disk:
 
     def refresh(self, question: Question, known: Answer | None) -> Answer:
         """Today's answer: `known` itself, at the cost of one stat, while its stamp holds."""
+        if vouched := self._vouched.get(question):
+            return vouched
         if known is not None and known[1] is not None:
+            path = question[1]
             try:
-                now = os.stat(os.path.join(self.root, question[1]))
+                now = os.stat(path if path[:1] == "/" else f"{self.root}/{path}")
             except OSError:
                 return self.answer(question)
             if known[1] == (now.st_size, now.st_mtime_ns, now.st_ctime_ns, now.st_ino):

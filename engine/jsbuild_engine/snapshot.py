@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import sys
 import zlib
 
-from jsbuild_engine.observation import Disk, Observations
+from jsbuild_engine.observation import Answer, Disk, Observations, Question
 from jsbuild_engine.places import CacheLayout
 from jsbuild_engine.records import Records
 
@@ -33,4 +34,11 @@ class Snapshot:
         return printed[0], printed[1]
 
     def save(self, observations: Observations, printed: tuple[str, str]) -> None:
-        self._records.put(self._key, (self._identity, observations, printed))
+        # What changed last is the likeliest to change next, and `replay` stops at the first.
+        ordered = dict(sorted(observations.items(), key=_age))
+        self._records.put(self._key, (self._identity, ordered, printed))
+
+
+def _age(observation: tuple[Question, Answer]) -> int:
+    stamp = observation[1][1]
+    return -stamp[1] if stamp else -sys.maxsize

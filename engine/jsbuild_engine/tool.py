@@ -10,7 +10,7 @@ class ToolSetup(NamedTuple):
     paths: Mapping[str, str]  # Reaches the job as `Job.tool`. No key covers it.
     readable: tuple[str, ...] = ()  # Folders that the sandbox must show.
     search_path: tuple[str, ...] = ()  # Folders to put on PATH.
-    warm_up: str = ""  # A module:function of `paths`, for a worker that waits for its first job.
+    warm_up: str = ""  # A silent module:function of `paths`, which a new worker calls first.
 
 
 # Runs once in a build, outside the sandbox, so it may use the network.

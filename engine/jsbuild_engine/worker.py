@@ -24,19 +24,25 @@ def main() -> None:
     os.dup2(2, 1)  # Whatever a job prints must not reach the channel.
     # Jobs make many small tuples and few cycles: frequent collections would only rescan them.
     gc.set_threshold(200_000, 20, 20)
-    messages = iter(channel)
-    function, tool = next(messages, ("", {}))
-    if function:
-        name, _, function = function.partition(":")
-        getattr(import_module(name), function)(tool)
+    gc.freeze()
+    gc.enable()
+    threading.excepthook = _give_up
     disks: dict[str, Disk] = {}
-    for number, fields in messages:
+    for number, fields in channel:
         request = Request(*fields)
         if request.build not in disks:
             disks = {request.build: Disk(request.root)}
         arguments = [channel, number, request, disks[request.build]]
         threading.Thread(target=_serve, args=arguments, daemon=True).start()
     os._exit(0)
+
+
+def _give_up(failure: threading.ExceptHookArgs) -> None:
+    """Some job would wait for a dead thread for ever."""
+    try:
+        threading.__excepthook__(failure)
+    finally:
+        os._exit(1)
 
 
 def _serve(channel: Channel, number: int, request: Request, disk: Disk) -> None:

@@ -18,8 +18,6 @@ from jsbuild_engine.worker_protocol import Channel, Reply, Request
 
 SYSTEM_PATH = ("/usr/local/bin", "/usr/bin", "/bin")
 
-_START = "import sys; sys.path[:] = sys.argv[1:]; from jsbuild_engine.worker import main; main()"
-
 
 def clean_environment(temporary: str, search_path: tuple[str, ...]) -> dict[str, str]:
     return {
@@ -43,9 +41,17 @@ class WorkerPlan(NamedTuple):
     tool: dict[str, str]
     warm_up: str
 
+    def script(self) -> str:
+        """The tool warms up before anything is imported."""
+        lines = [f"import gc, sys; gc.disable(); sys.path[:] = {list(self.libraries)!a}"]
+        if self.warm_up:
+            module, _, function = self.warm_up.partition(":")
+            lines.append(f"from {module} import {function}; {function}({self.tool!a})")
+        return "\n".join([*lines, "from jsbuild_engine.worker import main; main()"])
+
 
 class WorkerProcess:
-    def __init__(self, sandbox: Sandbox, plan: WorkerPlan, cache: CacheLayout, warm: bool) -> None:
+    def __init__(self, sandbox: Sandbox, plan: WorkerPlan, cache: CacheLayout) -> None:
         self.plan = plan
         self.folder = new_folder(cache.jobs)
         self.alive = True
@@ -55,13 +61,11 @@ class WorkerProcess:
             cwd=plan.root,
             env=clean_environment(self.folder, plan.search_path),
         )
-        argv = [plan.python, "-I", "-S", "-B", "-X", "utf8", "-c", _START, *plan.libraries]
+        argv = [plan.python, "-I", "-S", "-B", "-X", "utf8", "-c", plan.script()]
         pipe = subprocess.PIPE
         self._process = sandbox.spawn(argv, confinement, stdin=pipe, stdout=pipe, stderr=None)
         assert self._process.stdout and self._process.stdin
         self._channel = Channel(self._process.stdout, self._process.stdin)
-        with suppress(BrokenPipeError):
-            self._channel.send((plan.warm_up if warm else "", plan.tool))
         self._numbers = itertools.count()
         self._waiting: dict[int, SimpleQueue[Reply | None]] = {}
         threading.Thread(target=self._receive, daemon=True).start()

@@ -3,9 +3,8 @@ from dataclasses import dataclass
 from typing import Any, ClassVar
 
 from jsbuild_engine.api import Dependency, RuleContext, attribute, rule
-from jsbuild_engine.tool import ToolSetup
 from jsbuild_rules.dependencies import generated_files
-from jsbuild_toolchain.node import node_tool
+from jsbuild_toolchain.node import rolldown_tool
 from jsbuild_toolchain.rolldown.request import (
     Addons,
     Format,
@@ -14,7 +13,6 @@ from jsbuild_toolchain.rolldown.request import (
     PluginRequest,
 )
 
-_CODE = "jsbuild_toolchain.rolldown"
 _MAX_TIMEOUT = 86_400
 
 
@@ -58,18 +56,13 @@ def library_bundle(context: RuleContext, target: LibraryBundle) -> None:
         addons=Addons(target.banner, target.footer, target.intro, target.outro),
         plugins=tuple(_plugin(context, plugin) for plugin in target.plugins),
     )
-    steps: list[tuple[str, str, object]] = [("library", "start:build_library", request)]
+    steps: dict[str, object] = {"library": request}
     if target.declarations:
-        steps.append(("declarations", "declarations:build", sources))
-    for name, function, arguments in steps:
-        action = context.call(
-            name, f"{_CODE}.{function}", arguments, generated=generated, tool=_rolldown_tool
-        )
+        steps["declarations"] = sources
+    for name, arguments in steps.items():
+        function = f"jsbuild_toolchain.rolldown.{name}:build"
+        action = context.call(name, function, arguments, generated=generated, tool=rolldown_tool)
         context.publish(action.output())
-
-
-def _rolldown_tool() -> ToolSetup:
-    return node_tool()._replace(warm_up=f"{_CODE}.start:warm_up")
 
 
 def _plugin(context: RuleContext, plugin: Plugin) -> PluginRequest:

@@ -47,7 +47,7 @@ class PathNames:
 def ids_of(edges, edited=None):
     modules = [Module(f"/{n}.js", f"{n}.js", None) for n in range(len(edges))]
     for number, (module, imports) in enumerate(zip(modules, edges, strict=True)):
-        module.compiled = module.compiled._replace(code="new" if number == edited else "old")
+        module.compiled = module.compiled._replace(digest="new" if number == edited else "old")
         module.imports = [modules[used % len(edges)] for used in imports]
     # An edit may also change the order in which modules are met.
     ordered = modules if edited is None else modules[::-1]

@@ -162,7 +162,7 @@ class AppConfig:
 
     def source(self, path: str) -> Work[tuple[bytes, bytes, bool]]:
         """A file's bytes, the code to compile for it, and whether Babel has yet to see that."""
-        source = self._files.read(path)
+        source = self._files.read_source(path)
         if self._expo and (code := self._expo.replacement(path, source)) is not None:
             return source, code, False
         custom, platform = self._settings.transformer, self._request.compile.platform

@@ -12,6 +12,7 @@ from jsbuild_toolchain.bases import Bases
 from jsbuild_toolchain.commonjs.addons import addon_outputs
 from jsbuild_toolchain.commonjs.arrival import arrival
 from jsbuild_toolchain.commonjs.walk import NodeWalk
+from jsbuild_toolchain.last_walk import graph_of
 from jsbuild_toolchain.link import link
 from jsbuild_toolchain.release.singletons import Singletons
 from jsbuild_toolchain.release.stage import Release
@@ -26,7 +27,8 @@ def build(job: Job, request: BundleRequest) -> None:
     for_node = request.compile.platform == "node"
     with job.span("graph"):
         app = AppConfig(job, request)
-        graph = walked = (NodeWalk if for_node else Walk)(job, request, app, bases).graph()
+        walk = (NodeWalk if for_node else Walk)(job, request, app, bases)
+        graph = walked = graph_of(job, request, walk)
         check_visibility(job, graph, request.label, request.compile.platform)
     if request.tree_shake:
         from jsbuild_toolchain.rolldown.shake import shake

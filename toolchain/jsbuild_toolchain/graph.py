@@ -13,7 +13,7 @@ from jsbuild_toolchain.resolve import Package
 
 ModuleId = int | str
 
-_NOT_COMPILED = Compiled("", NO_MAP, (), None, (), False)
+_NOT_COMPILED = Compiled("", "", NO_MAP, (), None, (), False)
 
 
 class Provided(NamedTuple):

@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 import json
 from collections.abc import Callable, Iterable, Iterator
+from operator import itemgetter
 from typing import TYPE_CHECKING
 
 from jsbuild_engine.errors import BuildError
@@ -25,9 +26,14 @@ def path_id(relative: str) -> str:
     return relative.replace("/", "_")
 
 
-def hash_id(text: str) -> int:
-    """48 bits: exact in a JavaScript number."""
-    return int.from_bytes(hashlib.sha256(text.encode(errors="surrogatepass")).digest()[:6])
+def hash_id(text: str, covers_code: bool = False) -> int:
+    """48 bits: exact in a JavaScript number. The last keeps the two kinds from colliding."""
+    digest = hashlib.sha256(text.encode(errors="surrogatepass")).digest()
+    return int.from_bytes(digest[:6]) & ~1 | covers_code
+
+
+def may_be_in_a_base(module_id: ModuleId) -> bool:
+    return isinstance(module_id, str) or module_id % 2 == 0
 
 
 class Ids:
@@ -36,7 +42,7 @@ class Ids:
     ) -> None:
         self._names = names
         self._scheme = scheme
-        self._ids: dict[Module, ModuleId] = {}
+        self._ids: dict[object, ModuleId] = {}
         # For each module that is not `by_name`, a digest of its code and of all that it imports.
         # A hash id covers it. A path id cannot, so the load guard is told.
         self.versions: dict[Module, str] = {}
@@ -62,6 +68,9 @@ class Ids:
             return self._named(module.module)
         return module.id if module else None
 
+    def imported_by(self, module: Module) -> tuple[ModuleId | None, ...]:
+        return tuple([self._ids.get(used) or self.of(used) for used in module.imports])
+
     def covers_code(self, module: Module) -> bool:
         """A helper is no file of the recipe's, so its id can differ from that of the base's."""
         is_free = self._scheme == "hash" or module.path.startswith(HELPER_PREFIX)
@@ -75,21 +84,26 @@ class Ids:
     def _hash_together(self, cycle: list[Module]) -> None:
         names = {module: self._names.of(module) for module in cycle}
 
-        def identity(used: Module | Provided | Absent | None) -> str:
-            if isinstance(used, Module) and used in names:
-                return names[used]
-            version = self.versions.get(used) if isinstance(used, Module) else None
-            return f"{self.of(used)}\0{version}"
-
-        described = sorted(
-            (name, module.compiled.code, [identity(used) for used in module.imports])
+        versions = self.versions
+        described = [
+            (
+                name,
+                module.compiled.digest,
+                [
+                    names.get(used) or (self._ids[used], versions.get(used))
+                    if isinstance(used, Module)
+                    else self.of(used)
+                    for used in module.imports
+                ],
+            )
             for module, name in names.items()
-        )
-        digest = hashlib.sha256(json.dumps(described).encode()).hexdigest()
+        ]
+        described.sort(key=itemgetter(0, 1))
+        digest = hashlib.sha256(ascii(described).encode()).hexdigest()
         for module, name in names.items():
             self.versions[module] = digest
             if self._scheme == "hash":
-                self._ids[module] = hash_id(f"{name}\0{digest}")
+                self._ids[module] = hash_id(f"{name}\0{digest}", covers_code=True)
             elif self.covers_code(module):
                 self._ids[module] = f"{self._ids[module]}#{digest[:_HELPER_DIGITS]}"
 

@@ -49,7 +49,7 @@ def link(graph: Graph, ids: Ids, request: BundleRequest, header: str = "") -> Li
     registration = len(lines)
     add_unmapped("")
     for module in graph.modules:
-        imports = ",".join([_literal(ids.of(used)) for used in module.imports])
+        imports = ",".join(map(_literal, ids.imported_by(module)))
         name = f",{json.dumps(module.relative)}" if is_named else ""
         add(module, _DEFINE, f",{_literal(ids.of(module))},[{imports}]{name});")
     for module_to_run in (*graph.before_main, *graph.entries):

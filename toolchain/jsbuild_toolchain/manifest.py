@@ -132,7 +132,9 @@ def encode_manifest(manifest: Manifest) -> bytes:
     lines = [f'"format_version":{FORMAT_VERSION}']
     for name, value in manifest._asdict().items():
         if name in ("modules", "needs", "packages", "assets"):
-            text = "[" + ",".join([f"\n{encode(_fields(item))}" for item in value]) + "]"
+            # No string holds a bare quote, so this finds only the starts of records.
+            start = f'{{"{value[0]._fields[0]}":' if value else "{"
+            text = encode(list(map(_fields, value))).replace(start, f"\n{start}")
         else:
             text = encode(_fields(value) if isinstance(value, Inherited | Hermes) else value)
         lines.append(f'"{name}":{text}')
@@ -140,7 +142,7 @@ def encode_manifest(manifest: Manifest) -> bytes:
 
 
 def _fields(record: Any) -> dict[str, Any]:
-    fields: dict[str, Any] = record._asdict()
+    fields = dict(zip(record._fields, record, strict=False))
     if isinstance(record, ModuleEntry):
         for name in ("imports", "passed_on", "parts"):
             if records := fields.pop(name):

@@ -49,6 +49,7 @@ class Compiled(NamedTuple):
     # importDefault, importAll, module, exports and the dependency ids. A script is a statement.
     # Its only line break is "\n".
     code: str
+    digest: str  # The code's SHA-256.
     map: ModuleMap
     dependencies: tuple[Dependency, ...]  # In the order of the ids that the code expects.
     exports: tuple[str, ...] | None  # None when they cannot be known from the text.

@@ -8,8 +8,7 @@ from jsbuild_engine.errors import BuildError
 from jsbuild_engine.observation import sha256
 from jsbuild_engine.records import Records
 from jsbuild_engine.tool import ToolSetup
-
-WORKER_FOLDER = os.path.join(os.path.dirname(os.path.abspath(__file__)), "worker")
+from jsbuild_toolchain.node_process import WORKER_FOLDER
 
 # The versions whose `require` loads ES modules, as the pinned packages need.
 _WANTED = "Node 20.19, or 22.12 or later"
@@ -31,8 +30,12 @@ def node_tool() -> ToolSetup:
         paths={"node": node, "packages": f"{folder}/node_modules"},
         readable=(folder, programs, *([libraries] if os.path.isdir(libraries) else [])),
         search_path=(programs,),
-        warm_up="jsbuild_toolchain.warm_up:warm_up",
+        warm_up="jsbuild_toolchain.warm_up:for_bundles",
     )
+
+
+def rolldown_tool() -> ToolSetup:
+    return node_tool()._replace(warm_up="jsbuild_toolchain.warm_up:for_libraries")
 
 
 def toolchain_folder() -> str:

@@ -34,6 +34,12 @@ class _Loaded(NamedTuple):
     resolutions: dict[tuple[str, bool], Resolution | BuildError] | BuildError
 
 
+def _wants(module: Module) -> list[object]:
+    """What the walk makes of a module's code. A warning may point at an optional import."""
+    needs = module.compiled.dependencies
+    return [(d.specifier, d.kind, d.optional and (d.line, d.column)) for d in needs]
+
+
 class Walk:
     runtime = "require.js"
 
@@ -69,6 +75,17 @@ class Walk:
         for module, index, resolution in self._weak:
             module.imports[index] = self._known(resolution) or Absent(self._new(resolution.path))
         return Graph(list(self._scripts.values()), modules, before_main, entries)
+
+    def reload(self, modules: list[Module]) -> bool:
+        """Compiles edited files in place. False if one fails or imports other things now."""
+        before = {module: _wants(module) for module in modules}
+        for module in modules:
+            self._scheduler.start(self._load(module, "module", None))
+        loaded = list(iter(self._scheduler.next, None))
+        return not any(
+            isinstance(resolutions, BuildError) or _wants(module) != before[module]
+            for module, resolutions in loaded
+        )
 
     def _before_main(self, react_native: Package | None) -> list[Module | Provided]:
         """React Native's own set-up, and those of the app's modules that the bundle carries."""

@@ -1,12 +1,15 @@
-"""What a worker does while it waits for its first bundle."""
+"""What a worker does first. Node loads its libraries while Python loads the rest."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from importlib import import_module
+from jsbuild_toolchain.node_process import start_spare
 
 
-def warm_up(tool: Mapping[str, str]) -> None:
-    """Node starts first, so that it loads its compilers while Python loads the rest."""
-    import_module("jsbuild_toolchain.transform.pool").POOL.warm_up(tool)
-    import_module("jsbuild_toolchain.bundle")
+def for_bundles(tool: dict[str, str]) -> None:
+    start_spare(tool, "compile")
+    __import__("jsbuild_toolchain.bundle")
+
+
+def for_libraries(tool: dict[str, str]) -> None:
+    start_spare(tool, "library")
+    __import__("jsbuild_toolchain.rolldown.library")

@@ -13,6 +13,7 @@ from jsbuild.errors_text import shown
 from jsbuild.progress import Progress
 from jsbuild.summary import as_json, as_text
 from jsbuild_engine.errors import UsageError
+from jsbuild_engine.observation import Observations
 from jsbuild_engine.watcher import Watcher
 
 
@@ -25,11 +26,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     watcher, progress = Watcher(workspace_root()), Progress()
     problem = None
+    unchanged: Observations = {}
     with make_builder(options, progress) as builder:
         while True:
+            vouched, unchanged = unchanged, {}
             try:
                 with progress:
-                    report = builder.build(lambda graph: select(graph, options.labels))
+                    report = builder.build(lambda g: select(g, options.labels), vouched=vouched)
             except UsageError as error:
                 # Loading stopped short, so what it depends on is unknown: keep trying.
                 if str(error) != problem:
@@ -41,4 +44,4 @@ def run(options: argparse.Namespace) -> int:
                 print(as_json(report), end="", flush=True)
             print(f"{as_text(report)}watching for changes", file=sys.stderr)
             if report.consistent:
-                watcher.wait_for_change(report.observations)
+                unchanged = watcher.wait_for_change(report.observations)

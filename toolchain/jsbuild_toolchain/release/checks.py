@@ -11,7 +11,7 @@ from jsbuild_engine.errors import BuildError
 from jsbuild_engine.job import Job
 from jsbuild_toolchain.bases import bases_of
 from jsbuild_toolchain.chains import imported_from, manifest_chain
-from jsbuild_toolchain.ids import collision
+from jsbuild_toolchain.ids import collision, may_be_in_a_base
 from jsbuild_toolchain.manifest import Manifest, ModuleEntry, ModuleId, PackageEntry
 from jsbuild_toolchain.release.interface import Base
 from jsbuild_toolchain.release.versions import is_compatible
@@ -193,7 +193,8 @@ class Checker:
 
     def _collisions(self, base: Base) -> Iterator[Problem]:
         for module in self._manifest.modules:
-            theirs = base.name_and_path(module.id)
+            # Looking up an id that every edit changes would give every edit its own input list.
+            theirs = may_be_in_a_base(module.id) and base.name_and_path(module.id)
             # A base that is known by its ids alone gives the id for both.
             if theirs and not {module.name, module.path, module.id} & set(theirs):
                 other = f"{theirs[1]} in {base.label}"

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from typing import TypeGuard
 
 from jsbuild_engine.job import Job
-from jsbuild_engine.observation import sha256
 from jsbuild_toolchain.bases import Bases
 from jsbuild_toolchain.graph import Graph, Module, Provided
 from jsbuild_toolchain.ids import Ids
@@ -44,8 +43,8 @@ class Description:
         is_business = request.role == "business"
         by_name = self._singletons.covers if is_business else lambda _: True
         self.ids = Ids(graph, self._names, request.module_ids, by_name)
-        self._barrels = _barrels(graph) if bases.each else set()
         provided = self._provided()
+        self._lead_to_base = {*provided, *_barrels(graph, provided)}
         users: list[Module | Provided] = [*graph.modules, *provided]
         users += [part for module in graph.modules for part in module.parts]
         packages = list(dict.fromkeys(user.package for user in users if user.package))
@@ -96,7 +95,7 @@ class Description:
     def _provided(self) -> list[Provided]:
         graph = self._graph
         used = [*graph.entries, *graph.before_main, *(i for m in graph.modules for i in m.imports)]
-        return list(dict.fromkeys(one for one in used if _is_in_base(one)))
+        return list(filter(_is_in_base, dict.fromkeys(used)))
 
     def _package(self, package: Package, is_required: bool) -> PackageEntry:
         in_base = bool(self._bases.each) and all(self._bases.copies_of(package))
@@ -120,56 +119,45 @@ class Description:
 
     def _module(self, module: Module) -> ModuleEntry:
         compiled = module.compiled
-        dependencies = tuple([self.ids.of(used) for used in module.imports])
-        stars = tuple([used for at in compiled.star_exports if (used := dependencies[at])])
-        return ModuleEntry(
+        dependencies = self.ids.imported_by(module)
+        entry = ModuleEntry(
             name=self._names.of(module),
             path=module.relative,
             id=self.ids[module],
-            digest=sha256(compiled.code.encode())[:_DIGEST_LENGTH],
+            digest=compiled.digest[:_DIGEST_LENGTH],
             package=self._key(module.package),
             dependencies=dependencies,
             exports=compiled.exports,
-            star_exports=stars,
-            imports=tuple(self._named_imports(module)) if self._bases.each else (),
-            passed_on=tuple(self._passed_on(module)) if self._bases.each else (),
-            parts=tuple(self._part(part, *joined) for part, joined in module.parts.items()),
+            star_exports=tuple([i for at in compiled.star_exports if (i := dependencies[at])]),
+        )
+        if module.parts:
+            parts = tuple(self._part(part, *joined) for part, joined in module.parts.items())
+            entry = entry._replace(parts=parts)
+        if self._lead_to_base.isdisjoint(module.imports):
+            return entry
+        listed = zip(module.imports, dependencies, compiled.dependencies, strict=True)
+        shared = [(i, d) for used, i, d in listed if i is not None and used in self._lead_to_base]
+        return entry._replace(
+            imports=tuple(NamedImport(i, d.names, d.line, d.column) for i, d in shared if d.names),
+            passed_on=tuple(PassedOn(new, i, old) for i, d in shared for new, old in d.passed_on),
         )
 
     def _part(self, part: Module, size: int, importer: Module | None) -> Part:
         through = importer.relative if importer else None
         return Part(self._names.of(part), part.relative, size, self._key(part.package), through)
 
-    def _named_imports(self, module: Module) -> Iterator[NamedImport]:
-        for used, dependency in zip(module.imports, module.compiled.dependencies, strict=True):
-            if (
-                dependency.names
-                and isinstance(used, Module | Provided)
-                and self._leads_to_base(used)
-            ):
-                names, line, column = dependency.names, dependency.line, dependency.column
-                yield NamedImport(self._id(used), names, line, column)
 
-    def _passed_on(self, module: Module) -> Iterator[PassedOn]:
-        for used, dependency in zip(module.imports, module.compiled.dependencies, strict=True):
-            if isinstance(used, Module | Provided) and self._leads_to_base(used):
-                for exported, imported in dependency.passed_on:
-                    yield PassedOn(exported, self._id(used), imported)
-
-    def _leads_to_base(self, used: Module | Provided) -> bool:
-        return used in self._barrels or _is_in_base(used)
-
-
-def _barrels(graph: Graph) -> set[Module | Provided]:
+def _barrels(graph: Graph, provided: list[Provided]) -> set[Module]:
     """The modules whose exports may be a base's, by any number of `export ... from`."""
     exporters: dict[object, list[Module]] = {}
-    for module in graph.modules:
-        stars = set(module.compiled.star_exports)
+    for module in graph.modules if provided else ():
         for at, dependency in enumerate(module.compiled.dependencies):
-            if dependency.passed_on or at in stars:
+            if dependency.passed_on:
                 exporters.setdefault(module.imports[at], []).append(module)
-    pending = [module for used in exporters if _is_in_base(used) for module in exporters[used]]
-    barrels: set[Module | Provided] = set()
+        for at in module.compiled.star_exports:
+            exporters.setdefault(module.imports[at], []).append(module)
+    pending = [module for used in provided for module in exporters.get(used, ())]
+    barrels: set[Module] = set()
     for module in pending:
         if module not in barrels:
             barrels.add(module)

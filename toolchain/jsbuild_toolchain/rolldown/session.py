@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import json
-import threading
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import count
 from queue import SimpleQueue
@@ -14,24 +13,11 @@ from jsbuild_engine.job import Job
 from jsbuild_toolchain.transform.pool import Pool, Reply, Step, Task
 from jsbuild_toolchain.transform.reads import Reads
 
-_spares: list[Pool] = []
-_spares_lock = threading.Lock()
-
-
-def start_spare(tool: Mapping[str, str]) -> None:
-    """Has a Node load Rolldown for the next session, unless one is waiting."""
-    with _spares_lock:
-        if not _spares:
-            _spares.append(Pool())
-            load = Task("load", b'{"operation": "library"}', b"", None)
-            _spares[0].run(load, lambda _: None, tool, 1)
-
 
 class Session:
     def __init__(self, job: Job) -> None:
         self._job = job
-        with _spares_lock:
-            self._pool = _spares.pop() if _spares else Pool()
+        self._pool = Pool()
         self._reads = Reads(job)
         self._keys = map(str, count())
         self._finished: SimpleQueue[Task] = SimpleQueue()

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from jsbuild_engine.errors import BuildError
 from jsbuild_engine.job import Job
+from jsbuild_engine.observation import sha256
 from jsbuild_toolchain.chains import nearest_importers
 from jsbuild_toolchain.graph import Absent, Graph, Joined, Module, Provided, carried, depth_first
 from jsbuild_toolchain.maps.joined import Original
@@ -162,8 +163,9 @@ def _fill(
         for used, names in zip(joined.imports, needs.values(), strict=True)
     )
     mappings, names, *state = reply["map"]
+    code, source_map = reply["code"], ModuleMap(mappings, tuple(names), *state)
     joined.compiled = Compiled(
-        reply["code"], ModuleMap(mappings, tuple(names), *state), dependencies, None, (), False
+        code, sha256(code.encode()), source_map, dependencies, None, (), False
     )
     sources = (modules[number] for number in reply["sources"])
     joined.originals = tuple(

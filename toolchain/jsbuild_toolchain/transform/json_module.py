@@ -6,6 +6,7 @@ import json
 import re
 
 from jsbuild_engine.errors import BuildError
+from jsbuild_engine.observation import sha256
 from jsbuild_toolchain.module import NO_MAP, Compiled
 from jsbuild_toolchain.transform.frames import source_error
 
@@ -31,7 +32,8 @@ def compile_json(path: str, source: bytes) -> Compiled | BuildError:
     except RecursionError:
         return BuildError(f"{path}: this JSON is nested too deeply for a JavaScript engine")
     value = _NOT_ASCII.sub(lambda m: json.dumps(m[0])[1:-1], _STRING_OR_SPACE.sub(_compact, text))
-    return Compiled(f"function(g,r,i,a,m){{m.exports={value}}}", NO_MAP, (), None, (), False)
+    code = f"function(g,r,i,a,m){{m.exports={value}}}"
+    return Compiled(code, sha256(code.encode()), NO_MAP, (), None, (), False)
 
 
 def _compact(match: re.Match[str]) -> str:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 import os
-import sys
 import threading
 import time
 from collections import deque
@@ -12,13 +11,12 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from jsbuild_toolchain.node import WORKER_FOLDER
+from jsbuild_toolchain.node_process import NodeProcess, take_node
 
 _MAX_WORKERS = 8
 _BACKLOG_PER_WORKER = 6  # Fewer files are compiled sooner than another Node starts.
 _FILES_AHEAD = 24
 _BYTES_AHEAD = 300_000  # So that files do not wait behind a large one while a worker is idle.
-_NODE_FLAGS = ("--stack-size=3900", "--max-semi-space-size=32", "--no-turbo-inlining", "--no-warnings")
 
 Reply = dict[str, Any]
 
@@ -96,53 +94,31 @@ class Worker:
 
     def _run(self, tool: Mapping[str, str]) -> None:
         try:
-            ending = self._serve(tool)
+            ending = self._serve(take_node(dict(tool)))
         except (OSError, ValueError) as error:
             ending = f"cannot run {tool['node']}: {error}"
         self.pool.on_exit(self, ending)
 
-    def _serve(self, tool: Mapping[str, str]) -> str:
+    def _serve(self, node: NodeProcess) -> str:
         """Passes on replies until the process ends, and says how it did."""
-        import subprocess
+        threading.Thread(target=self._write, args=(node.requests,), daemon=True).start()
+        printed: deque[bytes] = deque(maxlen=12)
 
-        (node_reads, we_write), (we_read, node_writes) = _pipe(), _pipe()
-        threading.Thread(target=self._write, args=(we_write,), daemon=True).start()
-        script = [f"{WORKER_FOLDER}/main.cjs", tool["packages"], str(node_writes)]
-        with open(we_read, "rb", buffering=1 << 18) as replies:
-            try:
-                process = subprocess.Popen(
-                    [tool["node"], *_NODE_FLAGS, *script],
-                    stdin=node_reads,
-                    stdout=subprocess.PIPE,
-                    stderr=subprocess.STDOUT,
-                    pass_fds=[node_writes],
-                    env={n: os.environ[n] for n in ("PATH", "TMPDIR", "HOME") if n in os.environ},
-                )
-            finally:
-                os.close(node_reads)
-                os.close(node_writes)
-            printed: deque[bytes] = deque(maxlen=12)
-            drain = threading.Thread(target=printed.extend, args=(process.stdout,), daemon=True)
-            drain.start()
+        def drain() -> None:
+            with open(node.printed, "rb") as output:
+                printed.extend(output)
+
+        draining = threading.Thread(target=drain, daemon=True)
+        draining.start()
+        with open(node.replies, "rb", buffering=1 << 18) as replies:
             for line in replies:
                 if line.endswith(b"\n"):
                     self.pool.on_reply(self, json.loads(line))
-        status = process.wait()
-        drain.join(1)
+        status = os.waitstatus_to_exitcode(os.waitpid(node.pid, 0)[1])
+        draining.join(1)
         how = f"signal {-status}" if status < 0 else f"exit code {status}"
         said = "".join(f"\n  {line.decode(errors='replace').rstrip()[:200]}" for line in [*printed])
         return f"Node stopped with {how} while compiling this file{said}"
-
-
-def _pipe() -> tuple[int, int]:
-    """As large as the system allows, so that Node need not wait while Python is busy."""
-    ends = os.pipe()
-    if sys.platform == "linux":
-        import fcntl
-
-        with suppress(OSError):
-            fcntl.fcntl(ends[0], fcntl.F_SETPIPE_SZ, 1 << 20)
-    return ends
 
 
 class Pool:
@@ -153,14 +129,6 @@ class Pool:
         self._tasks: dict[str, Task] = {}
         self._tool: Mapping[str, str] = {}
         self._size = 1
-
-    def warm_up(self, tool: Mapping[str, str]) -> None:
-        """Starts one worker and has it load its libraries, unless one is running."""
-        request = {"operation": "compile", "kind": "module", "language": "js", "minify": True}
-        with self.lock:
-            if not self._workers:
-                task = Task("", json.dumps(request).encode(), b"export let a", None)
-                self.run(task, self.forget, tool, self._size)
 
     def has(self, key: str) -> bool:
         return key in self._tasks

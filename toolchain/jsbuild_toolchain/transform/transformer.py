@@ -9,6 +9,7 @@ from typing import Any, Literal
 
 from jsbuild_engine.errors import BuildError, TransientError
 from jsbuild_engine.job import Job
+from jsbuild_engine.observation import sha256
 from jsbuild_toolchain.module import HELPER_PREFIX, Compiled, Dependency, ModuleMap
 from jsbuild_toolchain.options import CompileOptions, Mode
 from jsbuild_toolchain.transform.babel_config import BabelConfigError, BabelConfigs
@@ -115,7 +116,7 @@ class Transformer:
             value = yield from self._call(request, path, source, on_disk, run)
         if isinstance(value, dict):
             raise self._failure(shown, source, value)
-        code, map, dependencies, exports, stars, registers_views, computed_require, joinable = value
+        computed_require, code, digest, map, dependencies, *rest = value
         if computed_require and not self._is_installed(path):
             message = "require() needs one string that is known at build time"
             cure = "to choose among a folder's files, use require.context"
@@ -124,7 +125,7 @@ class Transformer:
         if plan and (not run or run.shared_as):
             for plugin in plan.resolvers:
                 needs = yield from self._renamed(needs, path, plugin, plan.resolves_relative)
-        return Compiled(code, ModuleMap(*map), needs, exports, stars, registers_views, joinable)
+        return Compiled(code, digest, ModuleMap(*map), needs, *rest)
 
     def _in_dialect(self, request: str, path: str, source: bytes) -> str:
         dialect = self._dialect
@@ -238,12 +239,13 @@ def _keep(reply: Reply) -> tuple[Any, ...]:
     mappings, names, *state = reply["map"]
     starred = set(reply["starExports"])
     return (
+        reply["computedRequire"],
         reply["code"],
+        sha256(reply["code"].encode()),
         (mappings, tuple(names), *state),
         dependencies,
         None if reply["exports"] is None else tuple(reply["exports"]),
         tuple(i for i, d in enumerate(dependencies) if d[1] == "import" and d[0] in starred),
         reply["registersViews"],
-        reply["computedRequire"],
         reply["joinable"],
     )

@@ -1,15 +1,23 @@
 // Answers Python's requests, one at a time, until stdin closes.
 //
-//   node main.cjs PACKAGES REPLY_FD
+//   node main.cjs PACKAGES [OPERATION]
 //
-// A request is two 32-bit lengths, JSON, and a file's bytes. A reply is a line of JSON, on a
-// descriptor of its own, so a plugin may print what it likes.
+// A request is two 32-bit lengths, JSON, and a file's bytes. OPERATION's libraries are loaded
+// at once.
 "use strict";
 
-const { readSync, writeSync } = require("node:fs");
+const { readSync } = require("node:fs");
 const { checkExpression, compile } = require("./compile.cjs");
+const { send } = require("./replies.cjs");
 
-const replies = Number(process.argv[3]);
+/** @type {any} */
+const SAMPLE = { kind: "module", language: "tsx", minify: true, firstParty: true };
+
+/** @type {Record<string, () => unknown>} */
+const PRELOADS = {
+  compile: () => compile(SAMPLE, Buffer.from('import a from "a"; export let b = () => <a.b {...a} />')),
+  library: () => require("./rolldown/rolldown.cjs").loadRolldown(),
+};
 
 /** @type {Record<string, (request: any, source: Buffer) => object | Promise<object>>} */
 const OPERATIONS = {
@@ -40,6 +48,7 @@ function read(length) {
 }
 
 async function serve() {
+  await PRELOADS[process.argv[3]]?.();
   for (;;) {
     const lengths = read(8);
     const request = JSON.parse(read(lengths.readUInt32BE(0)).toString());
@@ -54,8 +63,7 @@ async function serve() {
     }
     // The plugins that run alone are known to keep nothing of one file for the next.
     const reads = project?.takeReads(request.babel?.plugins ? request.file : undefined, source);
-    const line = Buffer.from(`${JSON.stringify({ ...reply, reads })}\n`);
-    for (let done = 0; done < line.length; ) done += writeSync(replies, line, done);
+    send({ ...reply, reads });
   }
 }
 

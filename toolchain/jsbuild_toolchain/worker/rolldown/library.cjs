@@ -198,6 +198,7 @@ async function build(settings, own) {
 
 /** @param {Settings} settings */
 async function open(settings) {
+  loadRolldown();
   const own =
     settings.plugins.length > 0
       ? await require("./plugins.cjs").loadPlugins(settings.plugins, (error) => reply({ error }))
@@ -212,8 +213,7 @@ async function open(settings) {
 }
 
 /**
- * @param {{settings?: Settings}} request The first has the settings. One with nothing at
- *   all, before it, only loads Rolldown.
+ * @param {{settings?: Settings}} request The first has the settings.
  * @param {Buffer} source In the others, JSON of Python's answers. Its `start` begins a build, and
  *   holds the texts that replace files' own.
  * @returns {Promise<object>}
@@ -222,7 +222,6 @@ function library({ settings }, source) {
   return new Promise((resolve, reject) => {
     reply = resolve;
     if (settings) return void open(settings).then(resolve, reject);
-    if (source.length === 0) return void (loadRolldown(), resolve({}));
     const given = JSON.parse(source.toString());
     for (const [specifier, folder, isImport, ...answer] of given.answers) {
       answers.set(keyOf(specifier, folder, isImport), /** @type {Answer} */ (answer));

@@ -3,8 +3,8 @@
 // The time limit is kept on a second thread, since a hook may never give the first one back.
 "use strict";
 
-const { writeSync } = require("node:fs");
-const { Worker, isMainThread, parentPort, workerData } = require("node:worker_threads");
+const { Worker, isMainThread, parentPort } = require("node:worker_threads");
+const { send } = require("../replies.cjs");
 
 const TICK_MS = 100;
 const QUIET_TICKS = 5;
@@ -17,7 +17,7 @@ class Watchdog {
     /** @type {Map<number, string>} */
     this.pending = new Map();
     this.calls = 0;
-    this.thread = new Worker(__filename, { workerData: Number(process.argv[3]), execArgv: [] });
+    this.thread = new Worker(__filename, { execArgv: [] });
     this.thread.unref();
     // Rolldown holds Node's event loop open while it waits, so the loop never ends by itself. It
     // has drained when it holds nothing new, and no thread works for a native tool either.
@@ -65,8 +65,7 @@ class Watchdog {
   }
 }
 
-/** @param {number} replies The descriptor on which Python waits. */
-function keepTime(replies) {
+function keepTime() {
   /** @type {Map<number, {what: string, seconds: number, timer: NodeJS.Timeout}>} */
   const running = new Map();
   const expire = (/** @type {number} */ number) => {
@@ -75,7 +74,7 @@ function keepTime(replies) {
     const also = last === what ? "" : `; ${last} is running too`;
     const cure = "if it needs longer, raise the plugin's `timeout`";
     const error = `${what} has not finished after ${seconds} s${also}\n  ${cure}`;
-    writeSync(replies, `${JSON.stringify({ error })}\n`);
+    send({ error });
     process.kill(process.pid, "SIGKILL");
   };
   parentPort?.on("message", ([number, what, seconds]) => {
@@ -85,6 +84,6 @@ function keepTime(replies) {
   });
 }
 
-if (!isMainThread) keepTime(workerData);
+if (!isMainThread) keepTime();
 
 module.exports = { Watchdog };
