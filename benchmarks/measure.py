@@ -61,8 +61,8 @@ def median(measure, times=5, before=lambda: None):
     return Cost(statistics.median(costs))
 
 
-def jsbuild(project, *arguments, cwd="", **options):
-    return run([JSBUILD, *arguments], project.root / cwd, project.environment(), **options)
+def jsbuild(project, *arguments, env=None, **options):
+    return run([JSBUILD, *arguments], project.root, project.environment(env), **options)
 
 
 def forget(project):
@@ -80,19 +80,31 @@ def cold(project, *arguments, times=3, **options):
     return Cost(timed.seconds, sampled.megabytes)
 
 
-def nothing_to_do(project, *arguments):
-    jsbuild(project, *arguments)
+def nothing_to_do(project, *arguments, **options):
+    jsbuild(project, *arguments, **options)
     time.sleep(SETTLED)
-    return median(lambda: jsbuild(project, *arguments), 11)
+    return median(lambda: jsbuild(project, *arguments, **options), 11)
 
 
-def edit(path):
-    """Gives a file code that no cache has seen."""
+def edit(path, imports=False):
+    """Gives a file code that no cache has seen, or the import of a new file that has it."""
+    number = time.time_ns() % 10**9
+    code = f"\nglobalThis.edited = {number};\n"
+    if imports:
+        path.with_name(f"added{number}.js").write_text(code)
+        code = f"\nimport './added{number}';\n"
     with open(path, "a") as file:
-        file.write(f"\nglobalThis.edited = {time.time_ns() % 10**9};\n")
+        file.write(code)
 
 
-def _shown(cost):
+def commit_all(folder, ignored):
+    (folder / ".gitignore").write_text(ignored)
+    identity = "-c user.name=benchmark -c user.email=benchmark@example.com"
+    script = f"git init -q && git add -A && git {identity} commit -qm all"
+    subprocess.run(script, shell=True, cwd=folder, check=True)
+
+
+def shown(cost):
     if cost is None:
         return ""
     time_taken = f"{cost.seconds:.2f} s" if cost.seconds >= 1 else f"{cost.seconds * 1000:.0f} ms"
@@ -107,4 +119,4 @@ def heading(title):
 
 def row(work, ours, peer="", theirs=None):
     ratio = f"{theirs.seconds / ours.seconds:.1f}x" if theirs else ""
-    print(f"| {work} | {_shown(ours)} | {peer} | {_shown(theirs)} | {ratio} |", flush=True)
+    print(f"| {work} | {shown(ours)} | {peer} | {shown(theirs)} | {ratio} |", flush=True)

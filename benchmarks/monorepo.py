@@ -3,9 +3,8 @@
 import os
 import random
 import shutil
-import subprocess
 
-from measure import cold, edit, heading, jsbuild, median, nothing_to_do, row, run
+from measure import cold, commit_all, edit, heading, jsbuild, median, nothing_to_do, row, run
 from metro import PEERS, Metro
 from reference import checkout
 from services import remote_cache, watched_edit
@@ -71,13 +70,9 @@ def _turbo(project):
             "package.json": manifest,
             "package-lock.json": {"lockfileVersion": 3, "packages": {"": manifest}},
             "turbo.json": {"tasks": {"build": {}}},
-            ".gitignore": ".turbo",
         }
     )
-    identity = "-c user.name=benchmark -c user.email=benchmark@example.com"
-    subprocess.run(
-        f"git init -q; git add -A; git {identity} commit -qm all", shell=True, cwd=copy.root
-    )
+    commit_all(copy.root, ignored=".turbo")
     (binary,) = (installed(PEERS) / "node_modules").glob("@turbo/*/bin/turbo")
     env = {**os.environ, "TURBO_TELEMETRY_DISABLED": "1", "TURBO_NO_UPDATE_NOTIFIER": "1"}
     return median(lambda: run([binary, "run", "build"], copy.root, env), 11)

@@ -4,9 +4,10 @@ import os
 import shutil
 import subprocess
 
-from measure import cold, edit, forget, heading, jsbuild, median, nothing_to_do, row, run
+from everyday import SplitApp
+from measure import cold, forget, heading, jsbuild, row, run
 from metro import PEERS, Metro
-from services import remote_cache, watched_edit
+from services import remote_cache
 from support.npm import REFERENCE_APP, copy_app, installed
 from support.project import HOST, Project, node
 
@@ -16,7 +17,6 @@ ENTRIES = {
     "wallet": "app/wallet/index.tsx",
 }
 IOS = [f"//app:{name}_ios" for name in ENTRIES]
-ANDROID = [f"//app:{name}_android" for name in ENTRIES]
 
 
 def checkout(folder):
@@ -28,39 +28,26 @@ def assert_renders(bundles, platform="ios"):
     assert trees == (REFERENCE_APP / "expected" / f"{platform}.txt").read_text()
 
 
+def split_app(folder, **env):
+    project = checkout(folder)
+    metro = Metro(project.root, folder / "metro", ENTRIES, **env)
+    return SplitApp(project, "app", metro, assert_renders)
+
+
 def suite(scratch):
     heading("The reference app")
-    project = checkout(scratch / "first")
-    metro = Metro(project.root, scratch / "metro", ENTRIES)
-    ours, metro_cold = cold(project, *IOS), metro.build()
-    sizes = []
-    for bundles in (list(map(project.output, IOS)), metro.outputs()):
-        assert_renders(bundles)
-        sizes.append(sum(bundle.stat().st_size for bundle in bundles))
-    row(f"cold ({sizes[0]:,} bytes; Metro's {sizes[1]:,})", ours, "Metro", metro_cold)
+    app = split_app(scratch / "first")
+    ours, metro_cold = app.cold()
     _other_peers(scratch, ours)
-    row("nothing to do", nothing_to_do(project, *IOS), "Metro", metro.build())
-
     with remote_cache(scratch / "server", 0.05) as (near, far):
-        jsbuild(project, *IOS, "--remote-cache", near, "--remote-upload")
+        jsbuild(app.project, *IOS, "--remote-cache", near, "--remote-upload")
         second = checkout(scratch / "second")
         for work, url in (("remote hit", near), ("remote hit, 50 ms away", far)):
             cost = cold(second, *IOS, "--remote-cache", url)
             forget(second)
             assert set(second.statuses(*IOS, "--remote-cache", url).values()) == {"remote"}
             row(work, cost, "Metro, cold", metro_cold)
-
-    theirs = metro.build(platform="android")
-    row("second platform", jsbuild(project, *ANDROID), "Metro", theirs)
-    assert_renders(map(project.output, ANDROID), "android")
-
-    shop, store = project.root / ENTRIES["business"], project.root / "app/common/store.ts"
-    theirs = median(lambda: metro.build("business"), 3, lambda: edit(shop))
-    row("one edit", median(lambda: jsbuild(project, *IOS), 7, lambda: edit(shop)), "Metro", theirs)
-    row("one edit under `watch`", watched_edit(project, shop, *IOS), "Metro", theirs)
-    ours = median(lambda: jsbuild(project, *IOS), 5, lambda: edit(store))
-    row("a base edit", ours, "Metro, all three", metro.build())
-    assert_renders(map(project.output, IOS))
+    app.warm("business", "app/common/store.ts")
 
 
 def _other_peers(scratch, ours):

@@ -6,14 +6,30 @@ import platform
 import tempfile
 from pathlib import Path
 
+import babel_plugins
+import breakdown
+import commands
+import fresh_apps
+import guard
+import libraries
 import monorepo
+import options
+import patch_size
 import reference
 from support.project import node
 
 SUITES = {
     "reference": reference.suite,
+    "options": options.suite,
+    "plugins": babel_plugins.suite,
+    "templates": fresh_apps.suite,
     "monorepo": monorepo.suite,
     "large": monorepo.large_suite,
+    "libraries": libraries.suite,
+    "commands": commands.suite,
+    "breakdown": breakdown.suite,
+    "guard": guard.suite,
+    "patches": patch_size.suite,
 }
 
 if __name__ == "__main__":
@@ -24,4 +40,4 @@ if __name__ == "__main__":
     print(f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores, {versions}")
     for suite in chosen:
         with tempfile.TemporaryDirectory() as scratch:
-            suite(Path(scratch))
+            suite(Path(scratch).resolve())
