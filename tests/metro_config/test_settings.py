@@ -299,6 +299,31 @@ def test_settings_that_would_change_the_bundle_fail_by_name(app):
     assert printed(app.write({"metro.config.js": config % "!process.env.JSBUILD"})) == ["1"]
 
 
+def test_defaults_pass_from_an_older_metro_which_hides_its_files_and_makes_a_cache(app):
+    package = "node_modules/@react-native/metro-config"
+    app.write(
+        {
+            f"{package}/package.json": {"exports": "./index.js"},
+            f"{package}/index.js": """
+                exports.getDefaultConfig = () => {
+                  require('fs').mkdirSync(require('os').tmpdir() + '/metro-cache/00', {recursive: true});
+                  return {transformer: {publicPath: '/assets'}};
+                };
+            """,
+            "metro.config.js": """
+                const base = require('@react-native/metro-config').getDefaultConfig(__dirname);
+                module.exports = {...base, resolver: {sourceExts: ['x.js', 'js']}};
+            """,
+            "index.js": logging("./a"),
+            **says("a.js", "a.x.js"),
+        }
+    )
+    assert printed(app) == ["a.x.js"]
+    other = Project(app.root.with_name("other"), app.cache)
+    shutil.copytree(app.root, other.root, ignore=shutil.ignore_patterns("jsbuild-out"))
+    assert other.statuses("//:app") == {"//:app": "cached"}
+
+
 @pytest.mark.parametrize(
     ("text", "said"),
     [

@@ -44,6 +44,16 @@ def test_typescript(compiler):
     assert compiler.run("a.ts") == ['{"z":2} 1 0 "Green" 1 1']
 
 
+def test_a_commonjs_file_may_import_flow_types_and_need_helpers(compiler):
+    compiler.write(
+        {
+            "a.js": "import B from './b.js'; log(new B().size, require('./b.js') === B);",
+            "b.js": "import type {T} from './missing'; module.exports = class { size: T = 2 };",
+        }
+    )
+    assert compiler.run("a.js") == ["2 true"]
+
+
 def test_flow(compiler):
     runtime = "node_modules/flow-enums-runtime"
     shutil.copytree(packages("transform") / "flow-enums-runtime", compiler.project.root / runtime)

@@ -33,9 +33,10 @@ const FLOW = { syntax: "flow", jsx: true, enums: true, components: true, pattern
  * @param {CompileRequest} request
  * @param {{syntax: string}} syntax
  * @param {string[]} features
+ * @param {true | "unknown"} isModule
  * @returns {Stage}
  */
-function run(text, request, syntax, features) {
+function run(text, request, syntax, features, isModule = "unknown") {
   const typescript = syntax.syntax === "typescript";
   const options = {
     swcrc: false,
@@ -43,7 +44,7 @@ function run(text, request, syntax, features) {
     inputSourceMap: false,
     sourceMaps: true,
     inlineSourcesContent: false,
-    isModule: "unknown",
+    isModule,
     env: { targets: { chrome: "130" }, include: features.map((name) => `transform-${name}`) },
     module:
       typescript && TYPESCRIPT_COMMONJS.test(text)
@@ -62,8 +63,14 @@ function run(text, request, syntax, features) {
       },
     },
   };
-  const { code, map } = swc().transformSync(text, false, Buffer.from(JSON.stringify(options)));
-  return mapped(text, code, JSON.parse(map).mappings, NEWLINE);
+  try {
+    const { code, map } = swc().transformSync(text, false, Buffer.from(JSON.stringify(options)));
+    return mapped(text, code, JSON.parse(map).mappings, NEWLINE);
+  } catch (error) {
+    // SWC makes a script of a file that imports only types, and then trips on its own imports.
+    if (isModule === true || !/failed to downgrade Flow/.test(`${error}`)) throw error;
+    return run(text, request, syntax, features, true);
+  }
 }
 
 /**

@@ -4,6 +4,7 @@
 const { createHash } = require("node:crypto");
 const fs = require("node:fs");
 const Module = require("node:module");
+const os = require("node:os");
 const path = require("node:path");
 const { fileURLToPath } = require("node:url");
 const { packages, swc } = require("./libraries.cjs");
@@ -167,7 +168,9 @@ function packageLoader(name, project, routes) {
     try {
       let load = Module.createRequire(`${project}/`);
       for (const step of [...route, name]) {
-        load = Module.createRequire(load.resolve(`${step}/package.json`));
+        // By folder, since a package's `exports` may hide its package.json.
+        const files = (load.resolve.paths(step) ?? []).map((folder) => `${folder}/${step}/package.json`);
+        load = Module.createRequire(fs.realpathSync(files.find((file) => fs.existsSync(file)) ?? files[0]));
       }
       return load;
     } catch {
@@ -193,7 +196,9 @@ function enter(project, env) {
   entered = true;
   // The compilers look at the environment as they load.
   swc();
+  const scratch = os.tmpdir();
   setEnvironment(env);
+  os.tmpdir = () => scratch; // Not through TMPDIR, which a plugin could write into a bundle.
   process.chdir(project);
   startRecording();
 }
