@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import dataclasses
+import threading
 import time
 from collections import Counter
 from collections.abc import Callable
+from contextlib import suppress
 from typing import NamedTuple
 
 from jsbuild_engine.blob_store import BlobStore
@@ -17,7 +19,7 @@ from jsbuild_engine.locks import lock_workspace, locked
 from jsbuild_engine.observation import LOOKUP, Disk, Observations
 from jsbuild_engine.places import CacheLayout
 from jsbuild_engine.publisher import Publisher
-from jsbuild_engine.remote_cache import RemoteCache
+from jsbuild_engine.remote_cache import RemoteCache, RemoteSettings
 from jsbuild_engine.report import BuildReport, Listener, Span
 from jsbuild_engine.runner import Runner
 from jsbuild_engine.sandbox import choose_sandbox
@@ -27,6 +29,7 @@ from jsbuild_engine.workspace import Catalog, Workspace
 
 _ATTEMPTS = 4
 _REMOTE_THREADS = 32  # Look-ups wait on the network, so more run than `jobs` allows to execute.
+_REMOTE_REST_SECONDS = 300  # For how long later builds do without a server that has failed.
 
 Selector = Callable[[TargetGraph], list[Target]]
 
@@ -57,6 +60,7 @@ class Builder:
         self._listener = listener
         self._executor: Executor | None = None
         self._confined_as: object = None
+        self._remote_failure: tuple[RemoteSettings, float] | None = None  # Whose, and when.
 
     def __enter__(self) -> Builder:
         return self
@@ -66,16 +70,19 @@ class Builder:
             self._executor.close()
 
     def build(
-        self, select: Selector, publish: bool = True, vouched: Observations | None = None
+        self, select: Selector, publish: bool = True, presumed: Observations | None = None
     ) -> BuildReport:
         """A failed action is in the report; a wrong BUILD file or label is raised.
 
-        Without `publish`, outputs stay in the cache's blob store. `vouched` is `Disk`'s.
+        Without `publish`, outputs stay in the cache's blob store. `presumed` holds answers that
+        are likely to hold: they are confirmed beside the build, while it waits for its workers.
         """
         self._cache.create()
         notice = self._listener.notice
         with lock_workspace(self._root, notice), locked(self._cache.root, shared=True):
-            report, again = self._attempt(select, publish, Disk(self._root, vouched))
+            have_held = _start_confirming(self._root, presumed) if presumed else lambda: True
+            report, again = self._attempt(select, publish, Disk(self._root, presumed))
+            again |= not have_held()
             for _ in range(_ATTEMPTS - 1):
                 if again:
                     later, again = self._attempt(select, publish, Disk(self._root))
@@ -96,17 +103,19 @@ class Builder:
         store = BlobStore(self._cache.blobs)
         remote = self._connect(workspace, store)
         publisher = Publisher(workspace, store, enabled=publish)
-        build = Build(
-            targets, Runner(workspace, store, executor, remote), publisher, self._listener
-        )
+        runner = Runner(workspace, store, executor, remote)
+        build = Build(targets, runner, publisher, self._listener)
         threads = max(self._options.jobs, _REMOTE_THREADS if remote else 0)
         reports = build.run(threads, self._options.keep_going)
         stats: dict[str, int | str] = {**executor.counts, **(remote.close() if remote else {})}
+        if remote and remote.has_failed:
+            self._remote_failure = workspace.settings.remote_cache, time.monotonic()
         stats["sandbox"] = executor.sandbox.level
         observations, consistent = _merge(
             workspace.code_observations,
             workspace.files.observations(),
             *(outcome.observations for outcome in build.outcomes.values()),
+            *runner.asked_by_failures,
             executor.read_by_failures,
             publisher.finish(),
         )
@@ -133,11 +142,32 @@ class Builder:
             if options.remote_upload:
                 raise UsageError("--remote-upload needs --remote-cache URL, or one in WORKSPACE")
             return None
+        failed, when = self._remote_failure or (None, 0.0)
+        if failed == settings and time.monotonic() - when < _REMOTE_REST_SECONDS:
+            return None
         from jsbuild_engine.remote import connect
 
         upload = settings.upload or options.remote_upload
         settings = dataclasses.replace(settings, url=url, upload=upload)
         return connect(settings, workspace.files, store, self._listener.notice)
+
+
+def _start_confirming(root: str, observations: Observations) -> Callable[[], bool]:
+    """Gives a function that waits for the verdict."""
+    held = threading.Event()
+
+    def confirm() -> None:
+        with suppress(OSError):  # The next attempt meets the same fault, and explains it.
+            if Disk(root).confirm(observations) is not None:
+                held.set()
+
+    def verdict() -> bool:
+        thread.join()
+        return held.is_set()
+
+    thread = threading.Thread(target=confirm, daemon=True)
+    thread.start()
+    return verdict
 
 
 def _merge(*records: Observations) -> tuple[Observations, bool]:

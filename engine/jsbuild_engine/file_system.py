@@ -144,6 +144,7 @@ class RecordingFileSystem:
             raise BuildError(f"{self.relative(path)}: cannot read it: {error.strerror}") from None
         digest = sha256(data)
         if found.path not in self._generated:
+            is_source &= found.path == path  # Through a link, the reader does not know the file.
             self._record((CONTENT, self.relative(found.path), ()), (digest, stamp), is_source)
         return data, digest
 
@@ -194,7 +195,7 @@ class RecordingFileSystem:
         return {question: refresh(question, known) for question, known in observations.items()}
 
     def record(self, observations: Observations) -> None:
-        """Takes on answers that `refresh` gave."""
+        """Takes on answers unchecked: ones that `refresh` gave, or that were already acted on."""
         for question, answer in observations.items():
             self._record(question, answer)
 

@@ -55,10 +55,10 @@ def _stamp(status: os.stat_result) -> Stamp:
 class Disk:
     """Answers questions for one build. Each folder is listed once, so all see the same entries."""
 
-    def __init__(self, root: str, vouched: Observations | None = None) -> None:
-        """`refresh` repeats the `vouched` answers: their owner watches them for changes."""
+    def __init__(self, root: str, presumed: Observations | None = None) -> None:
+        """`refresh` repeats the `presumed` answers unchecked: the caller must confirm them."""
         self.root = root
-        self._vouched = vouched or {}
+        self._presumed = presumed or {}
         self._folders: dict[str, tuple[dict[str, str], Stamp]] = {}
 
     def read(self, path: str) -> tuple[bytes, Stamp]:
@@ -117,8 +117,8 @@ class Disk:
 
     def refresh(self, question: Question, known: Answer | None) -> Answer:
         """Today's answer: `known` itself, at the cost of one stat, while its stamp holds."""
-        if vouched := self._vouched.get(question):
-            return vouched
+        if presumed := self._presumed.get(question):
+            return presumed
         if known is not None and known[1] is not None:
             path = question[1]
             try:

@@ -27,6 +27,8 @@ class RemoteSettings:
 class RemoteCache(Protocol):
     """Called from many threads. A fault is a miss and one warning, never an exception."""
 
+    has_failed: bool  # After `close`: whether the build had to do without the server.
+
     def find(
         self, key: str, discovers: bool, result_key: Callable[[InputList], str]
     ) -> tuple[InputList, Result] | None:

@@ -10,14 +10,11 @@ from jsbuild_engine.action import Action, Result, Source
 from jsbuild_engine.action_cache import ActionCache
 from jsbuild_engine.action_state import ActionState
 from jsbuild_engine.blob_store import BlobStore
-from jsbuild_engine.errors import InputChangedError
+from jsbuild_engine.errors import BuildError, InputChangedError
 from jsbuild_engine.executor import Executor
 from jsbuild_engine.history import History, LastRun, differences
 from jsbuild_engine.keys import result_key
-from jsbuild_engine.observation import (
-    LOCATION,
-    Observations,
-)
+from jsbuild_engine.observation import LOCATION, Observations
 from jsbuild_engine.remote_cache import InputList, RemoteCache
 from jsbuild_engine.report import Status
 from jsbuild_engine.workspace import Workspace
@@ -45,6 +42,7 @@ class Runner:
         self._remote = remote
         self._cache = ActionCache(workspace.cache.actions, store)
         self._history = History(workspace)
+        self.asked_by_failures: list[Observations] = []  # A change to these may mend the action.
 
     def run(self, action: Action, results: Mapping[Action, Result]) -> Outcome:
         """`results` holds those of the action's prerequisites."""
@@ -57,7 +55,13 @@ class Runner:
             hit = _Hit(result, last.result_key, now.answers(last.discovered))
             run = last._replace(sources=now.sources, discovered=hit.discovered)
         else:
-            hit, status = self._obtain(action, now)
+            try:
+                hit, status = self._obtain(action, now)
+            except (BuildError, OSError):
+                self.asked_by_failures.append(
+                    now.sources | now.answers(last.discovered if last else ())
+                )
+                raise
             reasons = reasons or ["its result had left the cache"]
             run = LastRun(now.parts, now.sources, hit.discovered, hit.result_key, status, reasons)
         if run != last:

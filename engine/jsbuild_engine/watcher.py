@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import time
 from collections.abc import Generator, Iterable
 
 import watchfiles
@@ -33,33 +34,33 @@ class Watcher:
     def wait_for_change(self, observations: Observations) -> Observations:
         """Gives the answers about inputs that no event has put in doubt.
 
-        Should an event be lost, the next wait finds the change when it checks everything.
+        They are only likely to hold: a write through a hard link, for one, sends no event.
         """
         by_path: dict[str, Observations] = {}
         folders = set()
-        vouched: Observations = {}
+        presumed: Observations = {}
         for question, answer in observations.items():
             path = os.path.normpath(os.path.join(self._root, question[1]))
             by_path.setdefault(path, {})[question] = answer
             if question[0] in (CONTENT, EXECUTABLE, ENTRIES, LISTING):
                 folders.add(path if question[0] in (ENTRIES, LISTING) else os.path.dirname(path))
                 if answer[1] and not question[1].startswith(OUTPUT_FOLDER):
-                    vouched[question] = answer
-        is_checked = False  # Whether all has been confirmed since these folders were watched.
+                    presumed[question] = answer
+        checked = time.monotonic()
         while True:
-            paths = self.wait_for_events(folders)
-            suspects = observations if not paths else {}
-            for path in paths:
+            suspects: Observations = {}
+            for path in self.wait_for_events(folders):
                 suspects |= by_path.get(path, {}) | by_path.get(os.path.dirname(path), {})
-            for question in suspects if paths else ():
-                vouched.pop(question, None)
-            confirmed = Disk(self._root).confirm(suspects)
-            if confirmed is None:
-                if not paths:  # No event came, so a folder may have been replaced by another.
-                    self._folders = set()
-                return vouched if paths and is_checked else {}
-            if not paths:
-                observations, is_checked = confirmed, True
+            for question in suspects:
+                presumed.pop(question, None)
+            if Disk(self._root).confirm(suspects) is None:
+                return presumed
+            if time.monotonic() - checked >= _POLL_MS / 1000:
+                confirmed = Disk(self._root).confirm(observations)
+                if confirmed is None:
+                    self._folders = set()  # No event told of it: a folder may have been replaced.
+                    return {}
+                observations, checked = confirmed, time.monotonic()
 
     def wait_for_events(self, folders: Iterable[str] = ()) -> set[str]:
         """The paths that have changed, or none after a while."""

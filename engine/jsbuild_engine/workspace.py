@@ -61,7 +61,7 @@ class Workspace:
         self.config = self._choose(config)
         self.roots = self._outside_roots(own)
         self.files = RecordingFileSystem(self.disk, self.roots)
-        self.files.adopt(own.observations())
+        self.files.record(own.observations())
         self.rules = dict(catalog.rules)
         self._rule_sources = [self._load_rules(at) for at in range(len(self.settings.rules))]
 

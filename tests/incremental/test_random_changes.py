@@ -41,13 +41,14 @@ class Changes:
                     business=business(deps=":made"),
                 ),
                 "app/data/a": "console.log(1);",
-                "app/base.js": "import './m0'; import 'pkg';",
+                "app/base.js": "import './m0'; import 'pkg'; import './values.json';",
                 "app/index.js": "import './m3'; import './made'; import './link';",
                 "plugin.js": PLUGIN,
                 **{f"node_modules/pkg/{name}.js": f"console.log('{name}');" for name in "ab"},
                 **{f"{name}.js": self._source() for name in MODULES},
             }
         )
+        self.edit_json()
         self.edit_package_json()
         self.move_link()
 
@@ -68,6 +69,16 @@ class Changes:
 
     def edit(self):
         self._module().write_text(self._source())
+
+    def edit_a_body(self):
+        """Keeps the imports, so that the last walk is used again."""
+        for path in [self._module() for _ in range(self._chance.randint(1, 3))]:
+            imports = path.read_text().splitlines(keepends=True)[:-1] if path.exists() else []
+            word = self._chance.choice(["'WORD'", "'other'", "[...arguments]", "1 +"])
+            path.write_text("".join(imports) + f"console.log({word}, {self._number()});\n")
+            if word == "1 +":  # A failed build, and its mend.
+                self._project.run("//...", "--keep-going")
+                path.write_text(path.read_text().replace(word, "1"))
 
     def edit_with_the_same_size_and_mtime(self):
         path = self._module()
@@ -107,9 +118,16 @@ class Changes:
             (self._root / "babel.config.js").unlink()
 
     def edit_a_file_that_a_plugin_reads(self):
-        self._project.write({"word.txt": str(self._number())})
-        if self._chance.random() < 0.3:
-            (self._root / "word.txt").unlink()
+        (self._root / "word.txt").unlink(missing_ok=True)
+        if self._chance.random() < 0.7:
+            self._project.write({"word.txt": str(self._number())})
+
+    def have_the_plugin_read_a_module(self):
+        (self._root / "word.txt").unlink(missing_ok=True)
+        (self._root / "word.txt").symlink_to(self._module().relative_to(self._root))
+
+    def edit_json(self):
+        self._project.write({"app/values.json": {"value": self._number()}})
 
     def edit_a_genrules_sources(self):
         self._project.write({f"app/data/{self._chance.choice('abc')}": f"f({self._number()});"})
@@ -121,7 +139,14 @@ class Changes:
         build = subprocess.Popen(command, cwd=self._root, env=env, stderr=quiet)
         for _ in range(3):
             time.sleep(self._chance.uniform(0.02, 0.25))
-            self._chance.choice([self.edit, self.rename, self.edit_a_file_that_a_plugin_reads])()
+            self._chance.choice(
+                [
+                    self.edit_with_the_same_size_and_mtime,
+                    self.edit,
+                    self.rename,
+                    self.edit_a_file_that_a_plugin_reads,
+                ]
+            )()
         build.wait()
 
     def wait_until_stamps_are_trusted(self):
@@ -146,10 +171,11 @@ def test_incremental_outputs_equal_clean_ones(project, tmp_path):
     (tmp_path / "node_modules").symlink_to(installed(REFERENCE_APP) / "node_modules")
     changes = Changes(project, chance)
     kinds = [name for name in vars(Changes) if not name.startswith("_")]
+    likely = [*kinds, *["edit_a_body"] * 4]
     clean = Project(tmp_path / "clean", tmp_path / "clean cache")
     succeeded = 0
     for step in range(STEPS):
-        kind = kinds[step] if step < len(kinds) else chance.choice(kinds)
+        kind = kinds[step] if step < len(kinds) else chance.choice(likely)
         getattr(changes, kind)()
         for folder in (clean.root, clean.cache):
             shutil.rmtree(folder, ignore_errors=True)

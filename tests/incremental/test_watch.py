@@ -1,43 +1,74 @@
 import json
+import os
 import shutil
 import signal
+import socket
 import subprocess
+import threading
+import time
 
 import pytest
 
-from support.apps import BUILD, HELLO, IOS
+from support.apps import BUILD, HELLO, IOS, genrule, targets
 from support.processes import descendants
 from support.project import JSBUILD
 
 
+class Watch:
+    def __init__(self, project, arguments):
+        self.process = subprocess.Popen(
+            ["timeout", "100", JSBUILD, "watch", *arguments, "--json"],
+            cwd=project.root,
+            env=project.environment({"no_proxy": "127.0.0.1"}),
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            text=True,
+        )
+
+    def next(self):
+        line = self.process.stdout.readline()
+        assert line, "no build came"
+        return json.loads(line)
+
+    def until(self, label, status, holds=lambda: True):
+        while True:
+            report = self.next()
+            if report["targets"][label]["status"] == status and holds():
+                return report
+
+
 @pytest.fixture
 def watch(project):
-    project.write(HELLO)
-    process = subprocess.Popen(
-        ["timeout", "200", JSBUILD, "watch", IOS[1], "--json"],
-        cwd=project.root,
-        env=project.environment(),
-        stdout=subprocess.PIPE,
-        stderr=subprocess.PIPE,
-        text=True,
-    )
-    yield process
-    process.send_signal(signal.SIGINT)
-    assert process.wait(timeout=20) == 130
+    started = []
+
+    def start(*arguments):
+        started.append(Watch(project, arguments))
+        return started[-1]
+
+    yield start
+    for one in started:
+        one.process.send_signal(signal.SIGINT)
+        assert one.process.wait(timeout=20) == 130
+
+
+def copies(*names):
+    """For each name, a target that copies NAME/in."""
+    rules = {name: genrule("cp $SRCS $OUTS", srcs=f"{name}/in") for name in names}
+    return {"BUILD.yaml": targets(**rules), **{f"{name}/in": "old" for name in names}}
 
 
 def test_it_rebuilds_after_edits_errors_and_new_files_with_warm_workers(project, watch):
     def until(status, printed=None):
-        while True:
-            report = json.loads(watch.stdout.readline())["targets"][IOS[1]]
-            if report["status"] == status and printed in (None, project.execute(*IOS)):
-                return report
+        report = watching.until(IOS[1], status, lambda: printed in (None, project.execute(*IOS)))
+        return report["targets"][IOS[1]]
 
+    project.write(HELLO)
+    watching = watch(IOS[1])
     until("built")
-    workers = descendants(watch.pid)
+    workers = descendants(watching.process.pid)
     project.write({"app/index.js": "console.log(1);"})
     until("built", "1\n")
-    assert workers.keys() <= descendants(watch.pid).keys()
+    assert workers.keys() <= descendants(watching.process.pid).keys()
 
     project.write({"app/index.js": "import './new/file';"})
     assert "cannot resolve" in until("failed")["error"]
@@ -50,8 +81,67 @@ def test_it_rebuilds_after_edits_errors_and_new_files_with_warm_workers(project,
     until("built", "4\n")
 
     project.write({"app/BUILD.yaml": "targets: ["})
-    assert any(line.startswith("app/BUILD.yaml:") for line in watch.stderr)
+    assert any(line.startswith("app/BUILD.yaml:") for line in watching.process.stderr)
     project.write(
         {"app/five.js": "console.log(5);", "app/BUILD.yaml": BUILD.replace("index", "five")}
     )
     until("built", "5\n")
+
+
+def test_mending_the_source_of_a_failed_command_rebuilds(project, watch):
+    check = genrule("grep good $SRCS > $OUTS", srcs="in")
+    project.write({"BUILD.yaml": targets(check=check), "in": "bad"})
+    watching = watch("//:check")
+    watching.until("//:check", "failed")
+    project.write({"in": "good"})
+    watching.until("//:check", "built")
+
+
+def test_it_outlives_a_workspace_that_cannot_be_read_for_a_while(project, watch, tmp_path):
+    project.write(copies("a"))
+    watching = watch("//:a")
+    watching.until("//:a", "built")
+    (tmp_path / "link").symlink_to(tmp_path / "outside")
+    (tmp_path / "link").replace(project.root / "a/in")
+    assert any("leads out of the workspace" in line for line in watching.process.stderr)
+    (project.root / "a/in").unlink()
+    project.write({"a/in": "new"})
+    watching.until("//:a", "built", lambda: project.output("//:a", "out.txt").read_text() == "new")
+
+
+def test_no_report_misses_a_change_that_sent_no_event(project, watch, tmp_path):
+    project.write(copies("a", "b"))
+    os.link(project.root / "b/in", tmp_path / "other name")
+    time.sleep(2.1)  # From now on their stamps are trusted.
+    watching = watch("//:all")
+    watching.next()
+    time.sleep(0.7)
+    (tmp_path / "other name").write_text("new")
+    project.write({"a/in": "new"})
+    assert watching.next()["targets"]["//:b"]["status"] == "built"
+
+
+def test_a_replaced_folder_is_noticed_beside_a_file_that_never_rests(project, watch):
+    def log():
+        while not done.wait(0.03):
+            project.write({"server.log": str(time.time())})
+
+    project.write({**copies("a"), "next/in": "new"})
+    watching, done = watch("//:a"), threading.Event()
+    watching.until("//:a", "built")
+    threading.Thread(target=log, daemon=True).start()
+    time.sleep(0.3)
+    os.rename(project.root / "a", project.root / "last")
+    os.rename(project.root / "next", project.root / "a")
+    watching.until("//:a", "built", lambda: project.output("//:a", "out.txt").read_text() == "new")
+    done.set()
+
+
+def test_a_silent_cache_server_holds_back_only_the_first_build(project, watch):
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        url = f"http://127.0.0.1:{silent.getsockname()[1]}"
+        project.write({**copies("a"), "WORKSPACE": {"remote_cache": {"url": url, "timeout": 1}}})
+        watching = watch("//:a")
+        assert watching.until("//:a", "built")["stats"]["remote_misses"] == 1
+        project.write({"a/in": "new"})
+        assert "remote_misses" not in watching.until("//:a", "built")["stats"]

@@ -12,7 +12,7 @@ from jsbuild.arguments import add_build_arguments, make_builder, select, workspa
 from jsbuild.errors_text import shown
 from jsbuild.progress import Progress
 from jsbuild.summary import as_json, as_text
-from jsbuild_engine.errors import UsageError
+from jsbuild_engine.errors import JsbuildError
 from jsbuild_engine.observation import Observations
 from jsbuild_engine.watcher import Watcher
 
@@ -29,11 +29,11 @@ def run(options: argparse.Namespace) -> int:
     unchanged: Observations = {}
     with make_builder(options, progress) as builder:
         while True:
-            vouched, unchanged = unchanged, {}
+            presumed, unchanged = unchanged, {}
             try:
                 with progress:
-                    report = builder.build(lambda g: select(g, options.labels), vouched=vouched)
-            except UsageError as error:
+                    report = builder.build(lambda g: select(g, options.labels), presumed=presumed)
+            except JsbuildError as error:
                 # Loading stopped short, so what it depends on is unknown: keep trying.
                 if str(error) != problem:
                     print(shown(problem := str(error)), file=sys.stderr)

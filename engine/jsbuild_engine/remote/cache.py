@@ -49,6 +49,7 @@ class _Cache:
         self._lock = threading.Lock()
         self._counts = Counter(remote_hits=0, remote_misses=0, remote_uploads=0)
         self._has_warned = False
+        self.has_failed = False
 
     def find(
         self, key: str, discovers: bool, result_key: Callable[[InputList], str]
@@ -77,6 +78,7 @@ class _Cache:
     def close(self) -> Mapping[str, int]:
         for thread in self._uploads:
             thread.join()
+        self.has_failed = self._server.is_stopped
         self._server.stop(ServerError("is closed"))
         return {
             **self._counts,

@@ -78,6 +78,10 @@ class Server:
 
         self._each(write, self._transport.batches([d for d in blobs if d.size_bytes]))
 
+    @property
+    def is_stopped(self) -> bool:
+        return self._watchdog.failure is not None
+
     def stop(self, failure: ServerError) -> None:
         self._watchdog.stop(failure)
         self._transport.close()

@@ -33,7 +33,7 @@ class Watchdog:
         self._connections = threading.Semaphore(MAX_CONNECTIONS)
         self._waiting: set[threading.Event] = set()
         self._since = 0.0  # When the allowance was last charged, while anyone waits.
-        self._failure: ServerError | None = None
+        self.failure: ServerError | None = None
 
     def moved(self, size: int) -> None:
         with self._lock:
@@ -42,7 +42,7 @@ class Watchdog:
     def stop(self, failure: ServerError) -> None:
         """Makes every call to `each`, running or to come, raise `failure`."""
         with self._lock:
-            self._failure = self._failure or failure
+            self.failure = self.failure or failure
             for event in self._waiting:
                 event.set()
 
@@ -72,8 +72,8 @@ class Watchdog:
                     done.set()
 
         with self._lock:
-            if self._failure:
-                raise self._failure
+            if self.failure:
+                raise self.failure
             if not self._waiting:
                 self._since = time.monotonic()
             self._waiting.add(done)
@@ -88,7 +88,7 @@ class Watchdog:
             with self._lock:
                 self._waiting.remove(done)
         if len(outcomes) < len(items):
-            raise self._failure or errors[0]
+            raise self.failure or errors[0]
         return [outcomes[position] for position in range(len(items))]
 
     def _with_retries(self, request: Callable[[Item], Outcome], item: Item) -> Outcome:
