@@ -12,6 +12,7 @@ from typing import NoReturn
 
 from jsbuild.commands import COMMANDS
 from jsbuild_engine.errors import BuildError, JsbuildError, UsageError, did_you_mean
+from jsbuild_engine.places import BUILD_FILE
 
 _EXAMPLES = """
 examples:
@@ -69,18 +70,21 @@ def dispatch(arguments: list[str]) -> int:
 
 def _run(arguments: list[str]) -> int:
     first = arguments[0] if arguments else ""
-    if first == "help" and arguments[1:2] and arguments[1] in COMMANDS:
+    if first == "help" and arguments[1:2] and arguments[1].isalpha():
         return _run([arguments[1], "--help"])
     if first in ("", "-h", "--help", "help"):
         print(_overview(), file=sys.stdout if first else sys.stderr)
         return 0 if first else UsageError.exit_code
-    if first == "--version":
+    if first in ("--version", "-v"):
         from importlib.metadata import version
 
         print("jsbuild", version("jsbuild"))
         return 0
-    if first not in COMMANDS and first.isalpha() and (hint := did_you_mean(first, COMMANDS)):
-        raise UsageError(f'no command "{first}".{hint} A target is written ":{first}".')
+    if first not in COMMANDS and first.isalpha():
+        hint = did_you_mean(first, COMMANDS)
+        if hint or not os.path.exists(BUILD_FILE):  # Beside one, it may name a target.
+            hint = hint or " `jsbuild --help` lists them."
+            raise UsageError(f'no command "{first}".{hint} A target is written ":{first}".')
     name, rest = (first, arguments[1:]) if first in COMMANDS else ("build", arguments)
     parser = parser_of(name)
     end = rest.index("--") if name == "run" and "--" in rest else len(rest)
@@ -91,6 +95,8 @@ def _run(arguments: list[str]) -> int:
         if not flag.startswith("-"):
             parser.error(f'"{unknown[0]}" is one argument too many')
         parser.error(f"no option {flag}.{did_you_mean(flag, parser._option_string_actions)}")
+    if first not in COMMANDS and (late := [word for word in options.labels if word in COMMANDS]):
+        raise UsageError(f'"{late[0]}" must come first: jsbuild {late[0]} [OPTIONS]')
     options.command_line = arguments
     return int(options.run(options))
 

@@ -81,6 +81,7 @@ def parse_package(
     except UsageError as error:
         raise UsageError(f"{error}\n  {_TARGET_FORM}") from None
     targets = {}
+    folded: dict[str, str] = {}
     for name, node in _children(_children(top).get("targets")).items():
         label = Label(package, name)
         if name == ALL or not (re.match(TARGET_NAME, name) and name.isprintable()):
@@ -88,6 +89,11 @@ def parse_package(
             raise UsageError(
                 f'{node.key_where}: a target cannot be named {quoted}: a name is not "{ALL}", '
                 "has no space, colon or slash, and does not start with a dot"
+            )
+        if (twin := folded.setdefault(name.casefold(), name)) != name:
+            raise UsageError(
+                f'{node.key_where}: {label}: only letter case tells it from "{twin}", so on macOS '
+                "their outputs would share a folder. Rename one."
             )
         attributes = dict(_children(node))
         rule = _rule(attributes.pop("rule", None), node, label, rules)

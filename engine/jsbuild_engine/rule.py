@@ -130,6 +130,9 @@ class RuleContext:
         """Those of the named variables that are set. A name may end in `*`."""
         found: dict[str, str] = {}
         for name in names:
+            if "=" in name:
+                problem = f'env lists names, not "{name}". Set the value in the shell or a config.'
+                raise self.error("env", problem)
             self._files.ask((VARIABLE, name, ()))
             found |= variables(name, {**os.environ, **self._config_env})
         return dict(sorted(found.items()))

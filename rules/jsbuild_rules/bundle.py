@@ -25,7 +25,7 @@ def declare_bundle(
     bases: Bases,
     tree_shake: bool = False,
 ) -> Action:
-    if not target.entry:
+    if not (target.entry and all(target.entry)):
         raise context.error("entry", "entry is empty. Name the file that the bundle runs.")
     name = context.label.name
     request = BundleRequest(

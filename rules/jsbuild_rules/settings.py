@@ -92,6 +92,8 @@ def settle(
 
 
 def _alias(context: RuleContext, name: str, value: str) -> tuple[str, str]:
+    if not (name and value):
+        raise context.error("alias", "alias has an empty side. Write `name: ./folder`.")
     name, value = (text.removesuffix("/*").rstrip("/") or text for text in (name, value))
     is_path = value.startswith((".", "/"))
     if is_path or context.exists(context.path(value, "alias")):

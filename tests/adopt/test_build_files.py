@@ -103,6 +103,7 @@ def test_an_empty_file_declares_nothing(text):
         ("<<<<<<< HEAD\n    minify: true\n=======\n>>>>>>> main", "5:1", "merge conflict"),
         ("---\ntargets: {}", "6:1", "a second document"),
         ("  all: {rule: genrule}", "5:3", 'cannot be named "all"'),
+        ("  A: {rule: genrule}", "5:3", 'only letter case tells it from "a"'),
         ("target: &t {}", "5:1", 'Did you mean "targets"?'),
     ],
 )
@@ -185,6 +186,19 @@ def test_files_from_windows_build_and_a_config_cannot_miss_its_target(project):
         assert (project.root / output).read_bytes() == text.encode()
     said = project.error("//:商店", "--config", "b", exit_code=2)
     assert re.match(r'WORKSPACE:4:\d+: // declares no "商店s". Did you mean "商店"\?', said)
+
+
+@pytest.mark.parametrize(
+    ("attributes", "said"),
+    [
+        ('entry: ""', "entry is empty"),
+        ("entry: index.js, env: [A=b]", 'env lists names, not "A=b"'),
+        ('entry: index.js, alias: {a: ""}', "alias has an empty side"),
+    ],
+)
+def test_a_value_that_would_mean_something_else_is_refused(project, attributes, said):
+    build = f"targets: {{a: {{rule: base_bundle, platform: ios, {attributes}}}}}"
+    assert said in project.write({"BUILD.yaml": build, "index.js": ""}).error("//:a", exit_code=2)
 
 
 RULE = '''

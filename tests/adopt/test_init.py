@@ -96,6 +96,36 @@ def test_the_two_config_recipe(app):
         assert (app.root / "x").read_bytes() == app.output(label).read_bytes()
 
 
+def test_a_recipe_whose_hooks_lie_in_a_file_of_their_own(app):
+    command = "bundle --entry-file {0}.js --config metro.{0}.js --bundle-output x --dev false"
+    app.write(
+        {
+            **PACKAGES,
+            "package.json": {"scripts": {name: command.format(name) for name in ("base", "shop")}},
+            "metro.base.js": "module.exports = require('./split')(true);",
+            "metro.shop.js": "module.exports = require('./split')(false);",
+            "split/index.js": """
+                module.exports = isBase => {
+                  if (isBase) require('fs').writeFileSync('list.txt', '');
+                  const sourceExts = [process.env.BRAND + '.js', 'js'];
+                  return {resolver: {sourceExts}, serializer: {processModuleFilter: () => isBase}};
+                };
+            """,
+            "list.txt": "released",
+            "base.js": "import 'both';",
+            "shop.js": "import 'both'; import './page';",
+            "page.red.js": "console.log('red');",
+        }
+    )
+    init(app)
+    env = {"BRAND": "red", "JSBUILD_SANDBOX": "none"}
+    app.build("//:shop_ios", env=env)
+    assert app.execute("//:base_ios", "//:shop_ios") == "both loads\nred\n"
+    assert (app.root / "list.txt").read_text() == "released"
+    assert app.run(*command.format("shop").split(), env=env).returncode == 0
+    assert (app.root / "x").read_bytes() == app.output("//:shop_ios").read_bytes()
+
+
 def test_a_main_that_lies_in_a_hoisted_package(app):
     mobile = {"main": "router/entry", "dependencies": {"react-native": "1", "router": "1"}}
     app.write(

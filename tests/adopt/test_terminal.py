@@ -81,6 +81,9 @@ def test_an_error_shows_its_line_but_never_one_of_workspace(project):
 
 def test_did_you_mean(project):
     assert 'Did you mean "doctor"?' in project.error("docter", exit_code=2)
+    assert 'no command "test"' in project.error("test", "//...", exit_code=2)
+    assert 'no command "nothing"' in project.error("help", "nothing", exit_code=2)
+    assert '"list" must come first' in project.error("--json", "list", exit_code=2)
     assert 'Did you mean "--keep-going"?' in project.error("//:a", "--keepgoing", exit_code=2)
 
 

@@ -339,6 +339,13 @@ def test_a_config_that_cannot_be_used_says_why(app, text, said):
     assert said in message
 
 
+def test_nativewind_is_refused_before_it_writes(app):
+    wrapper = "exports.withNativeWind = () => require('fs').writeFileSync('styles.js', '');"
+    config = "module.exports = require('nativewind/dist/metro').withNativeWind({});"
+    app.write({"node_modules/nativewind/dist/metro/index.js": wrapper, "metro.config.js": config})
+    assert "withNativeWind is not supported" in app.write({"index.js": ""}).error("//:app")
+
+
 def test_require_context_lists_a_folder_and_sees_new_files(app):
     app.write(
         {

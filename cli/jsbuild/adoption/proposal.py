@@ -10,8 +10,9 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
+from jsbuild.adoption.configs import changes_modules
 from jsbuild.adoption.entries import Entries, find_entries
-from jsbuild.adoption.layout import package_field, read_text
+from jsbuild.adoption.layout import package_field
 from jsbuild.adoption.sources import Imports
 from jsbuild.adoption.variables import variables_of
 from jsbuild_engine.errors import UsageError
@@ -53,12 +54,11 @@ def propose(files: FileSystem, app: str, named: Sequence[str]) -> dict[str, str]
         f"    entry: {listed[0] if len(listed) == 1 else _list(listed)}",
         f"    platforms: {_list(platforms)}",
     ]
-    # A recipe's config that holds only the serializer's hooks has nothing left to say.
     config = entries.metro_config
-    if config and re.search(r"\b(resolver|transformer)\b", read_text(config)):
+    if config and changes_modules(config):
         lines.append(f"    metro_config: {_scalar(os.path.relpath(config, app))}")
     if variables := variables_of(app, config):
-        lines.append(f"    env: {_list(variables)}  # What the Babel and Metro configs may read.")
+        lines.append(f"    env: {_list(variables)}  # What the app's configs may read.")
     for name, entry in _named(entries.others, app).items():
         lines += [
             "",

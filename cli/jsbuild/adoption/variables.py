@@ -5,6 +5,7 @@ from __future__ import annotations
 import glob
 import re
 
+from jsbuild.adoption.configs import config_text
 from jsbuild.adoption.layout import read_text
 
 _USE = re.compile(r"""\bprocess\.env(?:\??\.|\[["'])([A-Za-z_]\w*)""")
@@ -12,14 +13,14 @@ _UNPACKED = re.compile(r"\{([^{}]{1,1000})\}\s*=\s*process\.env\b")
 _INLINER = re.compile(
     r"""transform-inline-environment-variables["']\)?(?:\s*,\s*(\{[^}]*|\w+\s*,?\s*\]))?"""
 )
-_SET_BY_THE_MODE = {"NODE_ENV", "BABEL_ENV"}
+_ALWAYS_SEEN = re.compile(r"NODE_ENV|BABEL_ENV|JSBUILD|EXPO_PUBLIC_\w*")
 
 
 def variables_of(app: str, metro_config: str | None = None) -> list[str]:
     """Metro shows a config every variable. A build here shows it only those that are named."""
-    patterns = ("babel.config.*", ".babelrc*", "metro.config.*")
+    patterns = ("babel.config.*", ".babelrc*", "metro.config.*", "app.config.*")
     configs = [f"{app}/{name}" for pattern in patterns for name in glob.glob(pattern, root_dir=app)]
-    text = "\n".join(map(read_text, [*configs, *filter(None, [metro_config])]))
+    text = config_text([*configs, *filter(None, [metro_config])])
     names = _names(text)
     if "react-native-dotenv" in text:
         names |= {"APP_ENV", *re.findall(r"""\benvName["']?\s*:\s*["'](\w+)""", text)}
@@ -27,7 +28,7 @@ def variables_of(app: str, metro_config: str | None = None) -> list[str]:
             names |= {*re.findall(r"(?m)^(?:export +)?(\w+) *=", read_text(f"{app}/{name}"))}
     if plugin := _INLINER.search(text):
         names |= _inlined(app, plugin[1] or "", set(re.findall(r"""["'](\w+)["']""", text)))
-    return sorted(names - _SET_BY_THE_MODE)
+    return sorted(name for name in names if not _ALWAYS_SEEN.fullmatch(name))
 
 
 def _inlined(app: str, options: str, quoted: set[str]) -> set[str]:

@@ -7,7 +7,8 @@ import re
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
-from jsbuild.adoption.layout import is_within, read_text, upwards
+from jsbuild.adoption.configs import filters_modules
+from jsbuild.adoption.layout import is_within, upwards
 from jsbuild.adoption.variables import variables_of
 from jsbuild.arguments import select
 from jsbuild_engine.errors import UsageError
@@ -43,8 +44,7 @@ class Choice:
         self._request = request
         self._notice = notice
         self._declared: Target | None = None
-        # The recipe's configs ask for a part of the app, where any other asks for all of it.
-        self._is_split = "processModuleFilter" in read_text(request.metro_config or "")
+        self._is_split = bool(request.metro_config and filters_modules(request.metro_config))
 
     def main(self, graph: TargetGraph) -> list[Target]:
         # Looking must not analyse anything in the graph that is to hold other values.

@@ -1,6 +1,18 @@
 // Tells the settings of a Metro config that would change a bundle and that nothing here honours.
 "use strict";
 
+const { intercept } = require("./interception.cjs");
+
+// Before it can run: it empties the styles that a running Metro serves.
+intercept(/\/nativewind\/dist\/metro\/index\.js$/, (exports) => {
+  exports.withNativeWind = () => {
+    throw new Error(
+      "withNativeWind is not supported: it runs Tailwind's command and replaces Metro's `transformerPath`\n" +
+        "without it the app has no styles, so build this app with Metro",
+    );
+  };
+});
+
 const SECTIONS = ["resolver", "serializer", "transformer"];
 
 /** Those that metro-config.cjs passes on. */

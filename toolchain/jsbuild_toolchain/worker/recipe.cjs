@@ -10,31 +10,37 @@ const HOOKS = /\b(?:processModuleFilter|createModuleIdFactory)\b/;
 const WRITES = ["writeFile", "appendFile", "truncate", "mkdir", "rm", "rmdir", "unlink"];
 
 /**
- * When `config` is the recipe's, writes to paths do nothing.
+ * Writes to paths do nothing, if `config`, or a file of the app that it has loaded, is the recipe's.
  * @param {string} config
  * @returns {() => void} Ends that, also for packages that have kept a function of `fs`.
  */
 function holdRecipeWrites(config) {
-  let isHeld = HOOKS.test(fs.readFileSync(config, "utf8"));
+  let isLoading = true;
+  const isHeld = () =>
+    isLoading &&
+    [config, ...Object.keys(require.cache).filter(isTheApps)].some((file) => HOOKS.test(fs.readFileSync(file, "utf8")));
   /** @type {(owner: any, name: string, instead: (last: any) => unknown) => void} */
   const hold = (owner, name, instead) => {
     owner[name] = new Proxy(owner[name], {
       apply: (original, self, given) =>
-        isHeld && typeof given[0] !== "number" ? instead(given.at(-1)) : Reflect.apply(original, self, given),
+        typeof given[0] !== "number" && isHeld() ? instead(given.at(-1)) : Reflect.apply(original, self, given),
     });
   };
-  if (isHeld) {
-    for (const name of WRITES) {
-      hold(fs, `${name}Sync`, () => {});
-      hold(fs, name, (done) => process.nextTick(done, null));
-      hold(fs.promises, name, async () => {});
-    }
-    hold(fs, "createWriteStream", () => new PassThrough().resume());
-    syncBuiltinESMExports();
+  for (const name of WRITES) {
+    hold(fs, `${name}Sync`, () => {});
+    hold(fs, name, (done) => process.nextTick(done, null));
+    hold(fs.promises, name, async () => {});
   }
+  hold(fs, "createWriteStream", () => new PassThrough().resume());
+  syncBuiltinESMExports();
   return () => {
-    isHeld = false;
+    isLoading = false;
   };
+}
+
+/** @param {string} file */
+function isTheApps(file) {
+  return !file.includes("/node_modules/") && !file.startsWith(`${__dirname}/`);
 }
 
 module.exports = { holdRecipeWrites };
