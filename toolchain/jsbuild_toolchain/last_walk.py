@@ -30,7 +30,8 @@ def graph_of(job: Job, request: BundleRequest, walk: Walk) -> Graph:
     fields = job.memo.get(key)
     if fields and (graph := _after_edits(job, walk, key, _LastWalk(*fields))):
         return graph
-    graph = walk.graph()
+    with job.span("walk"):
+        graph = walk.graph()
     sources = job.files.only_sources() - {script.relative for script in graph.scripts}
     asked = {name: tuple(table.asked) for name, table in job.tables.items()}
     last = _LastWalk(
