@@ -25,3 +25,20 @@ def test_narrowing_visibility_fails_a_cached_bundle_with_the_import_chain(projec
     assert "shop/cart.js:2:8: lib/secret/key.js belongs to //lib:secret" in message
     assert "not visible to //shop" in message
     assert "imported from shop/index.js" in message
+
+
+def test_a_context_is_judged_by_the_file_that_asks_for_it(project):
+    private = {"rule": "js_library", "visibility": "private"}
+    files = {
+        "app/BUILD.yaml": targets(base=base(), own=private),
+        "app/base.js": "require.context('.', false, /page/);",
+        "app/page.js": "",
+        "lib/secret/key.js": "",
+        "lib/BUILD.yaml": targets(secret={**private, "srcs": "secret/*.js"}),
+    }
+    project.write(files).build("//app:base")
+    message = project.write({"app/page.js": "require.context('../lib/secret');"}).error(
+        "//app:base"
+    )
+    assert "app/page.js:1:" in message
+    assert "lib/secret/key.js belongs to //lib:secret" in message

@@ -12,6 +12,8 @@ from typing import NamedTuple
 from jsbuild_engine.file_system import FileSystem
 from jsbuild_toolchain.js_pattern import python_pattern
 
+MARK = "?ctx="  # In the path of every such module.
+
 _SOURCE = """\
 const modules = {%s};
 const context = key => %s;
@@ -37,7 +39,7 @@ def context_module(
     folder = os.path.normpath(f"{os.path.dirname(origin)}/{relative}")
     words = [mode, *["recursive"] * recursive, f"/{pattern}/{flags}"]
     digest = hashlib.sha1(" ".join(words).encode(), usedforsecurity=False).hexdigest()
-    path = f"{folder}{'/' * (folder == files.root)}?ctx={digest}"
+    path = f"{folder}{'/' * (folder == files.root)}{MARK}{digest}"
     wanted = re.compile(python_pattern(pattern, flags))
     load = "import" if mode.startswith("lazy") else "require"
     getters = []

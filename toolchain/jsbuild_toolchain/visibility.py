@@ -6,7 +6,7 @@ Nobody lists a bundle's libraries, so they are found from the imports that cross
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from jsbuild_engine.errors import BuildError
@@ -15,7 +15,9 @@ from jsbuild_engine.job import Job
 from jsbuild_engine.labels import Label
 from jsbuild_engine.places import BUILD_FILE
 from jsbuild_toolchain.audience import PUBLIC, parse_audience
-from jsbuild_toolchain.graph import Absent, Graph, Module, Provided
+from jsbuild_toolchain.context_module import MARK
+from jsbuild_toolchain.graph import Graph, Module, Provided
+from jsbuild_toolchain.module import Dependency
 
 
 class _Library(NamedTuple):
@@ -62,17 +64,24 @@ def check_visibility(job: Job, graph: Graph, label: str, platform: str = "") -> 
         if problem := refusal(None, bundle.package, entry):
             raise BuildError(f"{label}: entry: {problem}")
     for module in graph.modules:
-        if module.package is not None or not os.path.isabs(module.path):
+        if module.package is not None or not os.path.isabs(module.path) or MARK in module.path:
             continue
         package = packages.of(module.path) or ""
-        for dependency, used in zip(module.compiled.dependencies, module.imports, strict=True):
-            if (
-                used
-                and not isinstance(used, Absent)
-                and (problem := refusal(module.path, package, used))
-            ):
+        for dependency, used in _imported_files(module):
+            if problem := refusal(module.path, package, used):
                 where = f"{module.relative}:{dependency.line}:{dependency.column}"
                 raise BuildError(f"{where}: {problem}{graph.chain(module)}")
+
+
+def _imported_files(module: Module) -> Iterator[tuple[Dependency, Module | Provided]]:
+    """The files of a `require.context` count as imports of the file that makes the call."""
+    for dependency, used in zip(module.compiled.dependencies, module.imports, strict=True):
+        files = [used]
+        if dependency.kind == "context":
+            files = used.imports if isinstance(used, Module) else []
+        for file in files:
+            if isinstance(file, Module | Provided):
+                yield dependency, file
 
 
 class _Packages:
