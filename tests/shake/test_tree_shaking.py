@@ -41,6 +41,7 @@ MIXED = {
         import {even} from './even';
         import {fail} from './fail';
         import './writes';
+        import './interop';
         bump();
         log(shared, count, Platform.OS, Platform.select({ios: 1, default: 2}), VERSION);
         log(process.env.REGION, __DEV__, used(), new Box().size, Missing, flowing);
@@ -76,6 +77,29 @@ MIXED = {
     "lazy.js": "log('lazy'); export const used = () => 'mixed';",
     "sloppy.js": "implicit = 010; module.exports = [implicit, this === exports];",
     "writes.js": "import * as all from './compiled'; all.extra = 1; log(require('./compiled').extra);",
+    "interop.js": """
+        import * as all from './methods';
+        import late, * as growing from './growing';
+        import {twice, onlySecond} from './barrel';
+        import './calls';
+        growing.grow();
+        const unwrap = (module) => (module.__esModule ? module.default : module);
+        log(late, growing.added, twice, onlySecond, unwrap(all), String(all));
+        log(all === require('./methods'));
+    """,
+    "calls.js": "import * as all from './methods'; log(all.outer());",
+    "methods.js": """
+        export function outer() { return this.inner(); }
+        export const inner = () => 'inner';
+        export default 'default';
+    """,
+    "growing.js": """
+        exports.__esModule = true;
+        exports.grow = () => { exports.default = 'late'; exports.added = 'added'; };
+    """,
+    "barrel.js": "export * from './star1'; export * from './star2';",
+    "star1.js": "export const twice = 1, unusedStar = 'DEAD';",
+    "star2.js": "export const twice = 2, onlySecond = 2;",
     "throws.js": "log('runs once'); throw new Error('thrown');",
     "even.js": "import {odd} from './odd'; export function even(n) { return !n || odd(n - 1); }",
     "odd.js": "import {even} from './even'; export function odd(n) { return !!n && even(n - 1); }",

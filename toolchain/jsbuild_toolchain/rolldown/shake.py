@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
 from jsbuild_engine.errors import BuildError
@@ -17,6 +17,7 @@ from jsbuild_toolchain.module import HELPER_PREFIX, Compiled, Dependency, Module
 from jsbuild_toolchain.request import BundleRequest
 from jsbuild_toolchain.resolve import Resolver
 from jsbuild_toolchain.rolldown.side_effects import may_have_side_effects
+from jsbuild_toolchain.rolldown.stars import settled_clashes
 from jsbuild_toolchain.transform.calls import Calls, Scheduler
 from jsbuild_toolchain.transform.pool import Context, Reply
 
@@ -63,13 +64,13 @@ def shake(
             "joinable": {"code": entries, "mappings": ""},
         }
     ]
+    forms = _joinable_forms(own)
     for module in modules[1:]:
         effects = module in graph.entries or _has_effects(module, resolver)
         parts.append({"name": _stem(module), "effects": effects})
         if isinstance(module, Module) and module in own:
             parts[-1]["imports"] = [numbered.numbers[used] for used in module.imports]
-            joinable = module.compiled.joinable
-            parts[-1] |= {"joinable": json.loads(joinable)} if joinable else _factory(module)
+            parts[-1] |= {"joinable": forms[module]} if module in forms else _factory(module)
     importers = nearest_importers(carried(graph.entries), lambda m: carried(m.imports))
     _fill(joined, _join(job, request, parts, modules), numbered, importers)
     roots: list[Module | Provided] = [joined, *graph.before_main]
@@ -87,6 +88,17 @@ def _kept_apart(graph: Graph, is_singleton: Callable[[Module], bool], node: bool
             if dependency.kind == "weak" and isinstance(used, Module):
                 roots.append(used)
     return set(depth_first(roots))
+
+
+def _joinable_forms(modules: Iterable[Module]) -> dict[Module, dict[str, str]]:
+    """Of the modules that behave the same joined. worker/rolldown/joinable.cjs makes them."""
+    forms = {m: json.loads(m.compiled.joinable) for m in modules if m.compiled.joinable}
+    methods = {name for form in forms.values() for name in form["methods"]}
+    return {
+        module: {"code": form["code"] + settled_clashes(module), "mappings": form["mappings"]}
+        for module, form in forms.items()
+        if methods.isdisjoint(form["calls"])
+    }
 
 
 def _has_effects(module: Imported, resolver: Resolver) -> bool:

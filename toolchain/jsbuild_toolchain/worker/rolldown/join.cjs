@@ -7,6 +7,7 @@
 const { compile } = require("../compile.cjs");
 const { codec } = require("../libraries.cjs");
 const { Lines } = require("../text.cjs");
+const { interop } = require("./interop.cjs");
 const { JoinedMap } = require("./joined-map.cjs");
 const { describeAll, rolldown } = require("./rolldown.cjs");
 
@@ -89,7 +90,7 @@ async function join({ minify, node }, source) {
     input: "entries",
     cwd: "/",
     platform: "neutral",
-    plugins: [feed(parts, $)],
+    plugins: [feed(parts, $), interop()],
     // In Metro, a name that is not exported is undefined. TypeScript's types often are.
     shimMissingExports: true,
     logLevel: "silent",

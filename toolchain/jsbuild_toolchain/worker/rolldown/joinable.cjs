@@ -12,6 +12,7 @@ const { Edits, Lines } = require("../text.cjs");
 /** @import {Rewrite} from "../rewrite.cjs" */
 
 const NEEDS_A_FACTORY = ["module", "exports", "eval", "__filename", "__dirname"];
+const HAS_OWN_THIS = /^(?:Function|ClassBody)/;
 // Comments on lines of their own are matched only to be passed over.
 const TOKEN = /^[ \t]*(?:\/\/.*|\/\*[^]*?\*\/)|([\w$]+|["'`][\w$]*|[([{])/gm;
 
@@ -26,14 +27,54 @@ function isTrueModule({ origin, scopes }, linkage) {
   if (origin.flow && /\benum\s+[\w$]+\s*(?:of\b|\{)/.test(origin.source)) return false;
   return [...linkage.imported].every(([local, [, name]]) =>
     (scopes.top.get(local)?.references ?? []).every(
-      (use) => !isTarget(use) && !(name === "*" && use.parent.object === use && isTarget(use.parent)),
+      (use) => !isTarget(use) && !(name === "*" && needsPlainExports(use)),
     ),
   );
 }
 
+/** @param {Node} use Of a namespace. */
+function needsPlainExports(use) {
+  const { object, property } = use.parent;
+  return object === use && (isTarget(use.parent) || property.name === "__esModule");
+}
+
 /**
- * JSON of the code and its mappings, or "" for a file that only works as a factory. Each
- * specifier in the code is an index into `dependencies`, or "-1" for one that proved dead.
+ * The names that the file calls as `all.name()`. Joined, such a call gets no `this`.
+ * @param {Rewrite} file
+ * @param {Linkage} linkage
+ */
+function namespaceCalls({ scopes }, linkage) {
+  const uses = [...linkage.imported].flatMap(([local, [, name]]) =>
+    name === "*" ? (scopes.top.get(local)?.references ?? []) : [],
+  );
+  return uses
+    .map(({ parent }) => parent)
+    .filter((member) => member.parent.callee === member && member.parent.type === "CallExpression")
+    .flatMap(({ property }) => property?.name ?? []);
+}
+
+/**
+ * The names of the exported functions that read their own `this`.
+ * @param {Rewrite} file
+ * @param {Linkage} linkage
+ */
+function exportedMethods({ scopes, edits }, linkage) {
+  /** @type {(node: Node) => boolean} */
+  const below = (node) => scopes.keys[node.type].flatMap((key) => node[key] ?? []).some(readsThis);
+  /** @type {(node: Node) => boolean} */
+  const readsThis = (node) =>
+    node?.type === "ThisExpression" || (node && !HAS_OWN_THIS.test(node.type) && below(node));
+  return [...linkage.exported].flatMap(([name, local]) => {
+    const declaration = typeof local === "string" ? scopes.top.get(local)?.id.parent : undefined;
+    const value = declaration?.init ?? declaration;
+    const may = value?.type.startsWith("Function") && edits.text.slice(value.start, value.end).includes("this");
+    return may && below(value) ? [name] : [];
+  });
+}
+
+/**
+ * JSON of the code, its mappings, `calls` and `methods`, or "" for a file that only works as a factory.
+ * Each specifier in the code is an index into `dependencies`, or "-1" for one that proved dead.
  * @param {Rewrite} compiled
  * @param {Linkage} linkage
  * @param {{specifier: string, kind: DependencyKind}[]} dependencies
@@ -77,7 +118,8 @@ function joinable(compiled, linkage, dependencies, toSource, sourceLines) {
     rows[row].push([index - lines.starts[row], 0, line, origin - sourceLines.starts[line]]);
     last = origin;
   }
-  return JSON.stringify({ code, mappings: codec().encode(rows) });
+  const [calls, methods] = [namespaceCalls(compiled, linkage), exportedMethods(compiled, linkage)];
+  return JSON.stringify({ code, mappings: codec().encode(rows), calls, methods });
 }
 
 module.exports = { joinable };
