@@ -250,6 +250,22 @@ def test_published_plugins_work_unchanged(with_packages):
     assert project.statuses("//:lib") == {"//:lib": "cached"}
 
 
+def test_a_plugin_is_the_only_function_of_a_commonjs_module(project):
+    plugin = "() => ({name: 'text', transform: () => 'export const a = 2;'})"
+    names = ("one", "two")
+    project.write(
+        {
+            "BUILD.yaml": targets(**{n: {"entry": "a.js", "plugins": f"{n}.cjs"} for n in names}),
+            "a.js": "export const a = 1;",
+            "one.cjs": f"exports.text = {plugin};",
+            "two.cjs": f"exports.text = {plugin}; exports.other = {plugin};",
+        }
+    )
+    project.build("//:one")
+    assert values(project, "//:one", "lib.a") == 2
+    assert "two.cjs is no Rollup plugin" in project.error("//:two")
+
+
 def test_a_hook_that_fails_or_hangs_is_named(project):
     hooks = {
         "drained": "transform: () => new Promise(() => {})",

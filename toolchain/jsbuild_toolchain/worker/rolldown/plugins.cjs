@@ -3,6 +3,7 @@
 
 const { pathToFileURL } = require("node:url");
 const { record } = require("../project.cjs");
+const { loadRolldown } = require("./rolldown.cjs");
 const { Watchdog } = require("./watchdog.cjs");
 
 /** @typedef {{name: string, file: string, options: string | null, timeout: number}} PluginRequest */
@@ -18,6 +19,22 @@ const RECORDED = {
   addWatchFile: (/** @type {string} */ file) => record("read", file),
 };
 
+/** @param {any} value */
+const isPlugin = (value) => typeof value === "object" && ["name", ...HOOKS].some((key) => key in value);
+
+/**
+ * The default export, or else the only function. To `import`, CommonJS exports are a default.
+ * @param {any} exported
+ * @returns {unknown}
+ */
+function mainExport(exported) {
+  if (typeof exported !== "object" || !exported || Array.isArray(exported)) return exported;
+  if (exported.default && exported.default !== exported) return mainExport(exported.default);
+  if (isPlugin(exported) || exported.then) return exported;
+  const functions = Object.values(exported).filter((value) => typeof value === "function");
+  return functions.length === 1 ? functions[0] : undefined;
+}
+
 /**
  * What a plugin's module exports, called if it is a function.
  * @param {PluginRequest} request
@@ -25,18 +42,15 @@ const RECORDED = {
 async function instantiate({ name, file, options }) {
   let made;
   try {
-    const namespace = await import(pathToFileURL(file).href);
-    const functions = Object.values(namespace).filter((value) => typeof value === "function");
-    const sole = functions.length === 1 ? functions[0] : undefined;
-    const exported = namespace.default?.default ?? namespace.default ?? sole;
+    const exported = mainExport(await import(pathToFileURL(file).href));
     const given = options === null ? [] : [JSON.parse(options)];
     made = await (typeof exported === "function" ? exported(...given) : exported);
   } catch (error) {
     throw new Error(`plugin ${name} does not load: ${error}`, { cause: error });
   }
   const plugins = (await Promise.all([made].flat(Infinity))).flat(Infinity).filter(Boolean);
-  if (made === undefined || plugins.some((plugin) => typeof plugin !== "object")) {
-    throw new Error(`${name} is no Rollup plugin: export one, or a function that returns one`);
+  if (made === undefined || !plugins.every(isPlugin)) {
+    throw new Error(`${name} is no Rollup plugin: its default export, or its only function, must be or return one`);
   }
   return plugins;
 }
@@ -54,6 +68,8 @@ function watched(plugin, { name, timeout }, watchdog) {
     if (typeof handler !== "function") continue;
     /** @type {(this: any, ...parameters: unknown[]) => unknown} */
     const wrapper = function (...parameters) {
+      // Rollup has no such module.
+      if (hook === "transform" && parameters[1] === loadRolldown().RUNTIME_MODULE_ID) return null;
       if (this?.addWatchFile) Object.assign(this, RECORDED);
       const call = () => handler.apply(this, parameters);
       return watchdog.run(`the ${hook} hook of plugin ${shown}`, timeout, call);
