@@ -1,0 +1,13 @@
+"""A reason why a bundle would fail on a base."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from jsbuild_toolchain.manifest import ModuleId
+
+
+class Problem(NamedTuple):
+    text: str
+    module: ModuleId | None = None  # The bundle's module whose import chain explains it.
+    is_fatal: bool = True  # False where Metro would build the same sources.
