@@ -122,6 +122,22 @@ def test_two_teams_share_identical_code_and_keep_their_own_where_it_differs(proj
     assert load(old["base"], new["wallet"], old["shop"], calls) == expected
 
 
+def test_teams_whose_entries_have_one_path_do_not_replace_each_other(project):
+    counts = "import {next} from './counter'; console.log(next());"
+    project.write({"base.js": "", "counter.js": "let n = 0; export const next = () => ++n;"})
+    bundles = []
+    for team, code in (
+        ("shop", counts),
+        ("wallet", ""),
+        ("chat", f"{counts} console.log('chat');"),
+    ):
+        files = {"package.json": {"name": team}, "index.js": code}
+        project.write({**targets(base=base(), **{team: business()}), **files})
+        release = Release(project, team)
+        bundles.append(release[team])
+    assert load(release["base"], *bundles) == ["1", "2", "chat"]
+
+
 def test_pnpm_upgrades_in_the_base(project):
     project.write(
         {
@@ -250,9 +266,10 @@ def test_path_ids_keep_the_recipe_s_shape(project):
 @both_schemes
 def test_a_tree_shaken_bundle_is_guarded_and_updated(project, ids):
     entry = "import {View} from 'charts'; import {text} from './text'; console.log(View, text);"
+    shaken = business("shop.js", tree_shake=True)
     project.write(
         {
-            **targets(base=base(module_ids=ids), shop=business("shop.js", tree_shake=True)),
+            **targets(base=base(module_ids=ids), shop=shaken, hotfix=shaken),
             "base.js": "import './prefix';",
             "prefix.js": "export const prefix = 'is';",
             "shop.js": entry,
@@ -263,7 +280,8 @@ def test_a_tree_shaken_bundle_is_guarded_and_updated(project, ids):
     a = Release(project, "a")
     edited = (project.root / "text.js").read_text().replace(" A", " B")
     b = Release(project.write({"text.js": edited}), "b")
-    assert load(a["base"], a["shop"], b["shop"], a["shop"]) == [f"Chart is {x}" for x in "ABA"]
+    for update in (b["shop"], b["hotfix"]):
+        assert load(a["base"], a["shop"], update, a["shop"]) == [f"Chart is {x}" for x in "ABA"]
 
     later = Release(project.write({"prefix.js": "export let other;"}), "c", ":base")
     assert 'not export "prefix"' in project.error(

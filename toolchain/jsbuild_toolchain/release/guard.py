@@ -7,11 +7,13 @@ from itertools import groupby
 from typing import Any
 
 from jsbuild_engine.observation import sha256
-from jsbuild_toolchain.graph import Graph, Module
+from jsbuild_toolchain.graph import Graph, Module, Provided
 from jsbuild_toolchain.ids import Ids
 from jsbuild_toolchain.manifest import Manifest
 from jsbuild_toolchain.module import HELPER_PREFIX
 from jsbuild_toolchain.names import package_key
+from jsbuild_toolchain.resolve.packages import Packages
+from jsbuild_toolchain.resolve.specifier import parent
 
 GUARD_VERSION = 1
 
@@ -19,7 +21,7 @@ _DIGEST_LENGTH = 12
 _IMAGE_RESOLVER = package_key("react-native") + "/Libraries/Image/resolveAssetSource.js"
 
 
-def guard(manifest: Manifest, graph: Graph, ids: Ids) -> str:
+def guard(manifest: Manifest, graph: Graph, ids: Ids, entry: str) -> str:
     """One statement, which does nothing on a base that Metro built."""
     is_path = manifest.module_ids == "path"
     fields: dict[str, Any] = {
@@ -33,7 +35,7 @@ def guard(manifest: Manifest, graph: Graph, ids: Ids) -> str:
         "assets": manifest.role != "base" and _assets(graph),
     }
     if manifest.role == "business":
-        fields["entry"] = graph.entries[0].relative if isinstance(graph.entries[0], Module) else ""
+        fields["entry"] = entry
         fields["copies"] = _private_copies(manifest)
         fields["modules"] = _runs(graph, ids)
     else:
@@ -43,6 +45,15 @@ def guard(manifest: Manifest, graph: Graph, ids: Ids) -> str:
     # Tools count the `__d(` and `__r(` of a bundle, and a file's name may hold either.
     text = text.replace("(", "\\u0028")
     return f'typeof __jsbuild=="function"&&__jsbuild({text});'
+
+
+def entry_name(entry: Module | Provided, packages: Packages) -> str:
+    """Teams with a repository each may all have an index.js, so it has its package's name."""
+    if not isinstance(entry, Module):
+        return ""
+    package = packages.nearest(parent(entry.path))
+    name = package.text("name") if package else ""
+    return f"{name}:{entry.relative}" if name else entry.relative
 
 
 def _versions(manifest: Manifest, graph: Graph, ids: Ids) -> dict[str, str]:

@@ -11,7 +11,7 @@ from jsbuild_toolchain.graph import Graph, Module
 from jsbuild_toolchain.manifest import encode_manifest
 from jsbuild_toolchain.release.checks import enforce
 from jsbuild_toolchain.release.describe import Description
-from jsbuild_toolchain.release.guard import guard
+from jsbuild_toolchain.release.guard import entry_name, guard
 from jsbuild_toolchain.release.interface import encode_interface
 from jsbuild_toolchain.request import INTERFACE, MANIFEST, BundleRequest
 
@@ -28,7 +28,8 @@ class Release:
         self._manifest = description.manifest
         enforce(job, self._manifest, bases.each)
         self.ids = description.ids
-        self.guard = guard(self._manifest, graph, self.ids)
+        entry = entry_name(walked.entries[0], bases.installed.packages)
+        self.guard = guard(self._manifest, graph, self.ids, entry)
 
     def records(self, sizes: Mapping[Module, int], files: Mapping[str, bytes]) -> dict[str, bytes]:
         """The manifest and, of a base, the interface."""
