@@ -9,6 +9,7 @@ from jsbuild_engine.action_cache import ActionCache
 from jsbuild_engine.action_state import ActionState
 from jsbuild_engine.blob_store import BlobStore
 from jsbuild_engine.history import History, differences
+from jsbuild_engine.labels import Label
 from jsbuild_engine.target import Target, with_dependencies
 from jsbuild_engine.workspace import Workspace
 
@@ -18,18 +19,20 @@ class Explanation(NamedTuple):
     status: str | None  # How its last new result came about; None if it has none.
     reasons: list[str]
     changes: list[str]  # Since then, with its prerequisites' results taken as they last were.
+    awaits: list[Label]  # The owners of prerequisites whose results may be about to change.
 
 
 def explain(workspace: Workspace, targets: list[Target]) -> list[Explanation]:
     store = BlobStore(workspace.cache.blobs)
     cache, history = ActionCache(workspace.cache.actions, store), History(workspace)
     results: dict[Action, Result] = {}
+    unsettled: set[Action] = set()
     explanations = []
     for target in with_dependencies(targets):
         for action in target.actions:
             last = history.get(action)
             if last is None:
-                explanations.append(Explanation(action, None, [], []))
+                explanations.append(Explanation(action, None, [], [], []))
                 continue
             if missing := [needed for needed in action.prerequisites() if needed not in results]:
                 changes = [f"{needed.owner} must be built first" for needed in missing]
@@ -40,5 +43,8 @@ def explain(workspace: Workspace, targets: list[Target]) -> list[Explanation]:
                 changes.append("its result has left the cache")
             else:
                 results[action] = result
-            explanations.append(Explanation(action, last.status, last.reasons, changes))
+            awaits = sorted({one.owner for one in action.prerequisites() if one in unsettled})
+            if changes or awaits:
+                unsettled.add(action)
+            explanations.append(Explanation(action, last.status, last.reasons, changes, awaits))
     return explanations

@@ -16,6 +16,9 @@ def test_explain_names_the_file_or_setting_before_and_after_the_build(project):
     project.build(IOS[1])
     assert all(change in explained().partition("is up to date")[0] for change in changes)
 
+    project.write({"app/base.js": ""})
+    assert f"may be out of date because\n    {IOS[0]} is to be built" in explained()
+
     project.write({"app/utils.ios.js": ""})
     assert "app/utils.ios.js was added" in explained()
 

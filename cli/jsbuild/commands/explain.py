@@ -24,7 +24,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     graph = load_graph(options)
-    for action, status, reasons, changes in explain(graph.workspace, select(graph, options.labels)):
+    targets = select(graph, options.labels)
+    for action, status, reasons, changes, awaits in explain(graph.workspace, targets):
         print(f"{action.owner} ({action.name})")
         if status is None:
             print("  has not been built in this checkout")
@@ -32,6 +33,8 @@ def run(options: argparse.Namespace) -> int:
         _print_list(f"{_HOW[status]} because", reasons)
         if changes:
             _print_list("is out of date because", changes)
+        elif awaits:
+            _print_list("may be out of date because", [f"{one} is to be built" for one in awaits])
         else:
             print("  is up to date")
     return 0
