@@ -6,6 +6,7 @@ import os
 
 WORKSPACE_FILE = "WORKSPACE"
 BUILD_FILE = "BUILD.yaml"
+CACHE_FOLDER = "jsbuild-cache"
 CACHE_TAG = "CACHEDIR.TAG"  # The convention by which backup tools, and globs here, skip a cache.
 
 
@@ -30,7 +31,7 @@ class CacheLayout:
     def __init__(self, chosen: str | None = None) -> None:
         folder = chosen or os.environ.get("JSBUILD_CACHE_DIR") or user_folder()
         # A folder of its own, since the chosen one may hold other things and `gc` deletes.
-        self.root = os.path.realpath(f"{os.path.expanduser(folder)}/jsbuild-cache")
+        self.root = os.path.realpath(f"{os.path.expanduser(folder)}/{CACHE_FOLDER}")
         self.blobs = f"{self.root}/blobs"  # Outputs, by their SHA-256.
         self.actions = f"{self.root}/actions"  # Input lists and results, by key.
         self.state = f"{self.root}/state"  # What each checkout saw last, and parsed BUILD files.

@@ -15,6 +15,7 @@ from jsbuild_engine.file_system import RecordingFileSystem
 from jsbuild_engine.job import Job
 from jsbuild_engine.labels import Label
 from jsbuild_engine.observation import VARIABLE, variables
+from jsbuild_engine.places import WORKSPACE_FILE
 from jsbuild_engine.target import Dependency, Target
 from jsbuild_engine.tool import Tool
 
@@ -79,6 +80,10 @@ class RuleContext:
     def where(self, *attribute: str | int) -> str:
         """The position of an attribute, and the target's label."""
         return self._declaration.where(*attribute)
+
+    def is_from_config(self, attribute: str) -> bool:
+        """Whether the chosen config, and not the BUILD file, sets an attribute."""
+        return self.where(attribute).startswith(f"{WORKSPACE_FILE}:")
 
     def error(self, attribute: str, problem: str) -> UsageError:
         return UsageError(f"{self.where(attribute)}: {problem}")

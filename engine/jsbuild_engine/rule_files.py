@@ -29,23 +29,27 @@ def load_rule_file(files: FileSystem, path: str) -> ModuleType:
     module = _loaded.get((path, source)) or ModuleType(module_name(path))
     sys.modules[module.__name__] = module
     if (path, source) not in _loaded:
-        with blaming(module.__name__, UsageError):
+        with users_code(module.__name__, files, UsageError):
             exec(compile(source, path, "exec", dont_inherit=True), module.__dict__)
         _loaded[path, source] = module
     return module
 
 
 @contextmanager
-def blaming(module: str, kind: type[JsbuildError]) -> Iterator[None]:
-    """Turns an exception of a user's Python into a message with its file and line."""
+def users_code(module: str, files: FileSystem, kind: type[JsbuildError]) -> Iterator[None]:
+    """Guards a rule file's reads, and turns its exceptions into messages with a file and line."""
     path = path_of(module)
-    try:
+    if path is None:
         yield
+        return
+    from jsbuild_engine.read_guard import recorded_reads_only
+
+    try:
+        with recorded_reads_only(files):
+            yield
     except JsbuildError:
         raise
     except (Exception, SystemExit) as error:
-        if path is None:
-            raise
         import traceback
 
         lines = [f.lineno for f in traceback.extract_tb(error.__traceback__) if f.filename == path]

@@ -10,7 +10,7 @@ from jsbuild_engine.errors import UsageError, did_you_mean
 from jsbuild_engine.labels import Label, Pattern
 from jsbuild_engine.places import BUILD_FILE
 from jsbuild_engine.rule import Declaration, RuleContext
-from jsbuild_engine.rule_files import blaming
+from jsbuild_engine.rule_files import users_code
 from jsbuild_engine.target import Dependency, Target
 from jsbuild_engine.workspace import Workspace
 
@@ -76,7 +76,7 @@ class TargetGraph:
         attributes: object = instantiate(rule.attributes, declaration.values, link)
         target = Target(declaration.label, rule.name, list(used))
         context = RuleContext(declaration, target, workspace.files, workspace.config.env)
-        with blaming(rule.analyse.__module__, UsageError):
+        with users_code(rule.analyse.__module__, workspace.files, UsageError):
             target.info = rule.analyse(context, attributes)
         for variant in context.variants:
             if other := workspace.package(variant.label.package).get(variant.label.name):

@@ -13,7 +13,7 @@ from jsbuild_engine.errors import BuildError, JsbuildError, TransientError
 from jsbuild_engine.file_system import RecordingFileSystem
 from jsbuild_engine.job import Job, Memo
 from jsbuild_engine.observation import LOOKUP, Disk
-from jsbuild_engine.rule_files import blaming, load_rule_file, path_of
+from jsbuild_engine.rule_files import load_rule_file, path_of, users_code
 from jsbuild_engine.table import Table
 from jsbuild_engine.worker_protocol import Channel, Reply, Request
 
@@ -80,5 +80,5 @@ def _call(request: Request, job: Job) -> None:
     name, _, function = request.function.rpartition(":")
     path = path_of(name)
     module: Any = load_rule_file(job.files, path) if path else import_module(name)
-    with blaming(name, BuildError):
+    with users_code(name, job.files, BuildError):
         getattr(module, function)(job, pickle.loads(request.arguments))

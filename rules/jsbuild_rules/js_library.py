@@ -25,6 +25,8 @@ class JsLibrary:
 @rule("js_library")
 def js_library(context: RuleContext, target: JsLibrary) -> LibraryInfo:
     # Bundles enforce `visibility` as they find imports; here it is only checked for mistakes.
+    for name in filter(context.is_from_config, ("srcs", "visibility")):
+        raise context.error(name, f"a config cannot set a library's {name}. Set it in BUILD.yaml.")
     for text in target.visibility:
         try:
             parse_audience(text, context.label.package)
