@@ -6,6 +6,7 @@ from typing import Literal
 
 from jsbuild_engine.api import Action, RuleContext
 from jsbuild_engine.sizes import SIZE_FORMS, parse_size
+from jsbuild_rules.app_folder import folders_above
 from jsbuild_rules.dependencies import generated_files
 from jsbuild_rules.hermes import declare_hermes
 from jsbuild_rules.platforms import Bases
@@ -81,9 +82,7 @@ def _declare_size_limit(context: RuleContext, bundle: Action, max_size: object) 
 
 
 def _expo_env(context: RuleContext, project: str) -> tuple[tuple[str, str], ...]:
-    parts = project.split("/")
-    folders = ["/".join(parts[:depth]) for depth in range(len(parts) + 1)]
-    if not any(context.exists(f"{folder}/node_modules/expo") for folder in folders):
+    if not any(context.exists(f"{f}/node_modules/expo") for f in folders_above(project)):
         return ()
     return tuple(context.environment(["EXPO_PUBLIC_*", "EXPO_NO_DOTENV"]).items())
 

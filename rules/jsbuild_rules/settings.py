@@ -2,23 +2,18 @@
 
 from __future__ import annotations
 
-import posixpath
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
 from jsbuild_engine.api import Dependency, RuleContext, attribute
+from jsbuild_rules.app_folder import app_folder
 from jsbuild_rules.providers import BaseInfo, Settings
 from jsbuild_toolchain.options import Mode
 from jsbuild_toolchain.request import IdScheme
 
 _MUST_AGREE = {"mode": "production", "module_ids": "hash"}  # With their defaults.
 _INHERITED = (*_MUST_AGREE, "minify", "hermes", "hermes_flags", "inline_requires", "transformer")
-_APP_CONFIGS = [
-    f"{tool}.config.{extension}"
-    for tool in ("metro", "babel")
-    for extension in ("js", "cjs", "mjs", "json", "ts", "cts", "mts")
-]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -86,7 +81,7 @@ def settle(
         env=tuple(sorted({*target.env, *(name for layer in layers for name in layer.env)})),
         alias=alias | dict(_alias(context, *pair) for pair in target.alias.items()),
         singletons=tuple(sorted({name for layer in layers for name in layer.singletons})),
-        project=_project(context, layers),
+        project=app_folder(context, bases),
         metro_config=_metro_config(context, target, layers),
     )
 
@@ -107,15 +102,3 @@ def _metro_config(
     if target.metro_config is not None:
         return context.source(target.metro_config, "metro_config").path
     return next((layer.metro_config for layer in layers if layer.metro_config), None)
-
-
-def _project(context: RuleContext, layers: Sequence[Settings]) -> str:
-    """The app's folder: the nearest with a config, else the base's, else the nearest package."""
-    parts = context.label.package.split("/")
-    folders = ["/".join(parts[:depth]) for depth in range(len(parts), -1, -1)]
-
-    def nearest(names: Sequence[str]) -> list[str]:
-        return [f for f in folders if any(context.exists(posixpath.join(f, n)) for n in names)]
-
-    inherited = [layer.project for layer in layers if layer.project is not None]
-    return (nearest(_APP_CONFIGS) or inherited or nearest(["package.json"]) or [""])[0]

@@ -60,6 +60,12 @@ def test_modules_are_compared_with_a_map_from_another_machine(project):
     assert "is no source map" in project.run("doctor", "//:a", "--metro-map", "index.js").stdout
 
 
+def test_expos_stand_in_for_the_asset_registry_is_no_difference():
+    registry = "node_modules/@react-native/assets-registry/registry.js"
+    assert compare(["a.js", registry], ["/a.js", "\0polyfill:assets-registry"]) == (1, [], [])
+    assert compare(["a.js", registry], ["/a.js"]) == (1, [], [registry])
+
+
 PATHS = st.sets(st.from_regex(r"([ab]/){0,2}[cd]\.js", fullmatch=True))
 
 

@@ -339,6 +339,45 @@ def test_a_config_that_cannot_be_used_says_why(app, text, said):
     assert said in message
 
 
+@pytest.mark.parametrize(
+    ("config", "expected"),
+    [
+        ("packages/shop/babel.config.js", "app"),
+        ("babel.config.js", "app"),
+        ("metro.config.js", "app"),
+        ("packages/shop/metro.config.js", "plain"),
+    ],
+)
+def test_a_teams_package_is_built_with_the_apps_configs(project, config, expected):
+    base = "targets: {base: {rule: base_bundle, entry: base.js, platform: ios}}"
+    shop = "targets: {shop: {rule: business_bundle, entry: index.js, base: //mobile:base}}"
+    project.write(
+        {
+            "mobile/BUILD.yaml": base,
+            "mobile/base.js": "",
+            "mobile/metro.config.js": "exports.resolver = {sourceExts: ['app.js', 'js']};",
+            "packages/shop/BUILD.yaml": shop,
+            "packages/shop/index.js": logging("./a"),
+            **exporting(**{"packages/shop/a.js": "plain", "packages/shop/a.app.js": "app"}),
+            config: "module.exports = {};",
+        }
+    ).build("//...")
+    assert project.execute("//mobile:base", "//packages/shop:shop").split() == [expected]
+
+
+def test_an_app_with_no_configs_does_not_take_its_monorepos_babel_config(project):
+    project.write(
+        {
+            "babel.config.js": "throw new Error('for the tests of other packages');",
+            "mobile/package.json": {},
+            "mobile/app.json": {},
+            "mobile/BUILD.yaml": "targets: {a: {rule: base_bundle, entry: a.js, platform: ios}}",
+            "mobile/a.js": "console.log(1)",
+        }
+    ).build("//mobile:a")
+    assert project.execute("//mobile:a") == "1\n"
+
+
 def test_nativewind_is_refused_before_it_writes(app):
     wrapper = "exports.withNativeWind = () => require('fs').writeFileSync('styles.js', '');"
     config = "module.exports = require('nativewind/dist/metro').withNativeWind({});"

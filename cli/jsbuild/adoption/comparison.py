@@ -18,6 +18,9 @@ _BUNDLERS_OWN = re.compile(
     r"|/flow-enums-runtime/"
     r"|/metro-runtime/src/|/@expo/cli/build/metro-require/|/expo/(src|build)/async-require/"
 )
+# Older Expo puts a module of its own in the place of this one.
+_REGISTRY = "/@react-native/assets-registry/registry.js"
+_VIRTUAL_REGISTRY = "\0polyfill:assets-registry"
 
 
 class Difference(NamedTuple):
@@ -46,6 +49,9 @@ def sources_of(data: bytes, name: str) -> list[str]:
 
 
 def compare(ours: Iterable[str], metro: Iterable[str]) -> Difference:
+    metro = list(metro)
+    if _VIRTUAL_REGISTRY in metro:
+        ours = (path for path in ours if not path.endswith(_REGISTRY))
     mine, theirs = ({s for s in paths if not _BUNDLERS_OWN.search(s)} for paths in (ours, metro))
     old, new = _starts(mine, theirs)
     top = posixpath.join("/", old)
