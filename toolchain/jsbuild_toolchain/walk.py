@@ -65,7 +65,7 @@ class Walk:
         entries = [self._add_entry(entry) for entry in self._request.entries]
         self._drain()
         react_native = None if self._bases.has_package("react-native") else self._react_native
-        for path in self._app.polyfills(react_native, not self._request.bases):
+        for path in self._app.startup.polyfills(react_native, not self._request.bases):
             self._add_script(path)
         before_main = self._before_main(react_native)
         roots = [*entries, *before_main]
@@ -89,7 +89,7 @@ class Walk:
 
     def _before_main(self, react_native: Package | None) -> list[Module | Provided]:
         """React Native's own set-up, and those of the app's modules that the bundle carries."""
-        paths = self._app.before_main(react_native)
+        paths = self._app.startup.before_main(react_native)
         for path in paths:
             if react_native and path.startswith(f"{react_native.folder}/"):
                 self._add(Resolution("source", path))

@@ -6,11 +6,10 @@ import hashlib
 import json
 import os
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 from jsbuild_engine.errors import BuildError
-from jsbuild_engine.file_system import FileSystem
 from jsbuild_toolchain.assets import Asset
 from jsbuild_toolchain.expo.tsconfig import PathMappings, read_commented_json
 from jsbuild_toolchain.metro_config.node_calls import NodeCalls
@@ -31,16 +30,14 @@ _DIRECTIVE = re.compile(
 )
 
 
-def load_environment(
-    files: FileSystem, project: str, mode: str, node: Callable[[], NodeCalls]
-) -> dict[str, str]:
+def load_environment(node: NodeCalls, project: str, mode: str) -> dict[str, str]:
     """What the .env files add to the environment, read by the app's own Expo."""
     names = (f".env.{mode}.local", ".env.local", f".env.{mode}", ".env")
-    present = [name for name in names if files.lookup(f"{project}/{name}")]
+    present = [name for name in names if node.files.lookup(f"{project}/{name}")]
     if not present:
         return {}
-    calls, path = node(), f"{project}/{present[0]}"
-    reply = calls.wait(calls.ask({"operation": "expoEnv"}, path, "cannot load the .env files"))
+    path = f"{project}/{present[0]}"
+    reply = node.wait(node.ask({"operation": "expoEnv"}, path, "cannot load the .env files"))
     return dict(reply["env"])
 
 

@@ -31,8 +31,8 @@ _ADVICE = {
 
 def evaluate(
     node: NodeCalls, config: str, request: BundleRequest, may_be_expo: bool
-) -> tuple[bool, dict[str, Any]]:
-    """Whether the config builds on Expo's, and the values that it sets."""
+) -> tuple[bool, dict[str, Any], dict[str, str]]:
+    """Whether the config builds on Expo's, the values that it sets, and the variables."""
     question = {
         "operation": "metroConfig",
         "platform": request.compile.platform,
@@ -56,7 +56,7 @@ def evaluate(
                 "  move WORKSPACE up to a folder that holds it, or add this to WORKSPACE:\n"
                 f"    sandbox: {{read: [{node.files.relative(folder)}]}}"
             )
-    return reply["isExpo"], reply["values"]
+    return reply["isExpo"], reply["values"], reply["env"]
 
 
 def applied(node: NodeCalls, values: dict[str, Any], stock: MetroSettings) -> MetroSettings:
@@ -65,8 +65,6 @@ def applied(node: NodeCalls, values: dict[str, Any], stock: MetroSettings) -> Me
     for name, value in values.items():
         if name == "resolve":
             changes[name] = resolve_options(node, value, stock.resolve)
-        elif name == "env":
-            changes[name] = tuple(sorted(value.items()))
         elif isinstance(value, list):
             items = map(node.absolute, value)
             changes[name] = frozenset(items) if name == "eager_files" else tuple(items)

@@ -23,4 +23,3 @@ class MetroSettings(NamedTuple):
     asset_plugins: tuple[str, ...] = ()
     transformer: str | None = None  # A `babelTransformerPath` of the app's own.
     resolves: bool = False  # A function of the config has a say in resolving.
-    env: tuple[tuple[str, str], ...] = ()  # Variables that it sets, which Babel then sees.

@@ -191,8 +191,8 @@ async function describeConfig(request) {
       transformer: custom && !STOCK_TRANSFORMER.test(custom) ? places.of(custom) : undefined,
       resolves: Boolean(resolver.resolveRequest) || isProxy(resolver.extraNodeModules),
       prelude,
-      env,
     },
+    env,
   };
 }
 
