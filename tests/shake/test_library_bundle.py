@@ -71,7 +71,9 @@ def test_packages_typescript_and_externals(project):
                 lib={"entry": "src/index.ts", "external": ["peer", "/^@scope\\//"], "deps": ":gen"}
             ),
             "tsconfig.base.json": """{ // comments and last commas are allowed
-                "compilerOptions": {"paths": {"~/*": ["./src/*"]}, "experimentalDecorators": true,},
+                "compilerOptions": {
+                  "paths": {"~/*": ["./src/*"], "*": ["./types/*"]}, "experimentalDecorators": true,
+                },
             }""",
             "tsconfig.json": {
                 "extends": "./tsconfig.base",
@@ -102,6 +104,7 @@ def test_packages_typescript_and_externals(project):
             """,
             "src/color.ts": "export enum Color { Red = 'red' }\nexport type Shade = 1; export interface Tint {}",
             "src/written.d.ts": "export interface Written {}",
+            "types/common.d.ts": "export const named: string;",
             "src/odd.js": "export {which as odd} from 'dual';",
             "src/later.ts": "export const value: number = 5;",
             "src/data.json": {"n": 1},
@@ -148,7 +151,10 @@ def test_errors_and_cycles_say_where(project):
                 absent={"entry": "absent.js"},
                 regex={"entry": "a.js", "external": "/(/"},
                 types={"entry": "a.js", "declarations": True},
+                config={"entry": "own/a.js"},
             ),
+            "own/a.js": "",
+            "own/tsconfig.json": {"extends": "./gone", "compilerOptions": {"paths": {"a": "b"}}},
             "missing.js": "//\nimport 'left-pad';",
             "syntax.js": "//\nlet a = ;",
             "name.js": "import {nope} from './a'; nope();",
@@ -165,6 +171,10 @@ def test_errors_and_cycles_say_where(project):
     assert 'entry: cannot resolve "./absent.js"' in errors["//:absent"]
     assert "external: Invalid regular expression" in errors["//:regex"]
     assert "needs TypeScript" in errors["//:types"]
+    assert errors["//:config"].splitlines() == [
+        'own/tsconfig.json: cannot find "./gone", which it extends',
+        "own/tsconfig.json: `paths` must give a list of paths for each name",
+    ]
     assert errors["//:cycle"] is None
     assert "import cycle: a.js -> b.js -> a.js" in done.stderr
     assert str(project.root) not in done.stderr

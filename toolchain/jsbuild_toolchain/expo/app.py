@@ -11,12 +11,12 @@ from typing import Any
 
 from jsbuild_engine.errors import BuildError
 from jsbuild_toolchain.assets import Asset
-from jsbuild_toolchain.expo.tsconfig import PathMappings, read_commented_json
 from jsbuild_toolchain.metro_config.node_calls import NodeCalls
 from jsbuild_toolchain.metro_config.settings import MetroSettings
 from jsbuild_toolchain.options import CompileOptions
 from jsbuild_toolchain.resolve import PackageJson
 from jsbuild_toolchain.resolve.packages import Packages
+from jsbuild_toolchain.tsconfig import TsConfig, read_commented_json, read_tsconfig
 
 _PUBLIC = "EXPO_PUBLIC_"
 _SOURCE_EXTS = ("ts", "tsx", "mjs", "js", "jsx", "json", "cjs", "scss", "sass", "css")
@@ -70,8 +70,7 @@ class ExpoApp:
         self.shares_native_modules = bool(
             experiments.get("autolinkingModuleResolution", self._monorepo)
         )
-        maps_paths = experiments.get("tsconfigPaths", True)
-        self.path_mappings = PathMappings(files, packages, project) if maps_paths else None
+        self._tsconfig = self._find_tsconfig() if experiments.get("tsconfigPaths", True) else None
         # What babel-preset-expo asks of its caller.
         self.caller = {
             "routerRoot": os.path.relpath(self._routes, project),
@@ -164,6 +163,19 @@ class ExpoApp:
                 config = read_commented_json(self._files, path)
                 return _section(config, "expo") or config
         return {}
+
+    def mapped_paths(self, specifier: str) -> list[str]:
+        """Where tsconfig.json's `paths` and `baseUrl` send a bare specifier."""
+        paths = self._tsconfig.candidates(specifier, catch_all=True) if self._tsconfig else []
+        return [path for path in paths if not path.endswith(".d.ts")]
+
+    def _find_tsconfig(self) -> TsConfig | None:
+        """Expo passes over a config's problems, and starts any `baseUrl` from the project."""
+        for name in ("tsconfig.json", "jsconfig.json"):
+            if (found := self._files.lookup(f"{self.project}/{name}")) and found.is_file:
+                config = read_tsconfig(self._files, found.path)
+                return config._replace(folders={**config.folders, "baseUrl": self.project})
+        return None
 
     def _find_monorepo(self) -> str | None:
         folder = os.path.dirname(self.project)

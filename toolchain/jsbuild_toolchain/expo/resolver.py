@@ -48,8 +48,8 @@ class ExpoResolver(Resolver):
         """Specifiers and origins that go before the plain search."""
         app = self._app
         name, rest = split_package(specifier)
-        if "/node_modules/" not in origin[len(self._files.root) :] and app.path_mappings:
-            yield from ((path, origin) for path in app.path_mappings.candidates(specifier))
+        if "/node_modules/" not in origin[len(self._files.root) :]:
+            yield from ((path, origin) for path in app.mapped_paths(specifier))
         if name == _ICONS and app.package("@expo/vector-icons"):
             yield f"@expo/vector-icons{rest}", origin
         if specifier.removesuffix(".js") == _REGISTRY and (host := app.package("react-native")):

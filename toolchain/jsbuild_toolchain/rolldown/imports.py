@@ -11,7 +11,7 @@ from jsbuild_engine.file_system import FileSystem
 from jsbuild_toolchain.resolve import Resolution, ResolveError, ResolveOptions, Resolver
 from jsbuild_toolchain.resolve.specifier import is_path
 from jsbuild_toolchain.rolldown.request import LibrarySources
-from jsbuild_toolchain.rolldown.tsconfig import find_tsconfig
+from jsbuild_toolchain.rolldown.typescript import find_tsconfig
 
 # It also matches in comments and strings, and misses odd spellings: a guess, which saves asking.
 SPECIFIER = re.compile(r"""(from|import|require)\s*\(?\s*["']([^"'\\\n\0]+)["']""")
@@ -55,10 +55,19 @@ class LibraryResolver:
         resolver = self.imports if is_import else self._requires
         if is_path(specifier):
             return resolver.resolve(specifier, origin, is_import)
+        types = None  # `paths` may only give a package its types.
         if not resolver.package_of(origin):
             for candidate in self.tsconfig.candidates(specifier):
                 with suppress(ResolveError):
-                    return resolver.resolve(candidate, origin, is_import)
+                    found = resolver.resolve(candidate, origin, is_import)
+                    if not found.path.endswith(".d.ts"):
+                        return found
+                    types = types or found
         with suppress(ResolveError):
             return resolver.resolve(specifier, origin, is_import)
-        return self._for_node.resolve(specifier, origin, is_import)
+        try:
+            return self._for_node.resolve(specifier, origin, is_import)
+        except ResolveError:
+            if types:
+                return types
+            raise

@@ -15,6 +15,7 @@ from jsbuild_toolchain.rolldown.plugins import Plugins
 from jsbuild_toolchain.rolldown.request import LibraryRequest
 from jsbuild_toolchain.rolldown.session import Session, open_session
 from jsbuild_toolchain.rolldown.type_exports import without_types
+from jsbuild_toolchain.rolldown.typescript import transform_option
 from jsbuild_toolchain.transform.pool import Reply
 
 _ENDINGS = {"cjs": "cjs", "es": "mjs"}
@@ -38,7 +39,7 @@ def build(job: Job, request: LibraryRequest) -> None:
             "outputs": [(form, f"{sources.name}.{_ENDINGS[form]}") for form in request.formats],
             "external": request.external,
             "addons": request.addons._asdict(),
-            "transform": resolver.tsconfig.transform(),
+            "transform": transform_option(resolver.tsconfig),
             "plugins": [plugins.locate(plugin) for plugin in request.plugins],
         }
         session.send({**turn, "settings": settings})
