@@ -77,6 +77,11 @@ def test_other_forms_of_a_bundle(project, crash_sources, setting):
     assert_crash(project, symbolicate(project, stack)[0])
 
 
+def test_places_that_no_bundle_has_stay_as_they_are(app):
+    stack = "".join(f"at f (shop_ios.bundle:{line}:1)\n" for line in (0, 9999))
+    assert app.run("symbolicate", "jsbuild-out", input=stack).stdout == stack
+
+
 def test_a_stack_from_source_on_hermes(app, tmp_path):
     bundles = [app.output(f"//app:{name}_ios") for name in ("base", "shop")]
     (tmp_path / "host.js").write_text("".join(map(evaluation, bundles)))

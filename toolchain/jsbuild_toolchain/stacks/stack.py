@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
-_POSITION = re.compile(r"(?<=[:@])([0-9]{1,9}):([0-9]{1,10})(\)?)((?: \{|,)?\s*)$")
+_POSITION = re.compile(r"(?<=[:@])([1-9][0-9]{0,8}):([0-9]{1,10})(\)?)((?: \{|,)?\s*)$")
 _AT = re.compile(r"(?:^|\s)at (?:async )?")
 _ADDRESS = "address at "
 _HERMES = re.compile(r"at (?:anonymous|global) \(|\(native\)|\(address at ")
