@@ -17,6 +17,10 @@ FILES = {
           disk: {rule: business_bundle, entry: disk.js, base: ":base"}
           typed: {rule: business_bundle, entry: typed.ts, base: ":base"}
           shaken: {rule: business_bundle, entry: typed.ts, base: ":base", tree_shake: true}
+          native: {rule: business_bundle, entry: native.mjs, base: ":base"}
+          joined: {rule: business_bundle, entry: imports.mjs, base: ":base", tree_shake: true}
+          last: {rule: business_bundle, entry: [plain.ts, main.js], base: ":base", tree_shake: true}
+          mixed: {rule: business_bundle, entry: mixed.ts, base: ":base", tree_shake: true}
           versioned: {rule: business_bundle, entry: versioned.js, base: ":base"}
     """,
     "app/base.js": "exports.lib = require('lib'); console.log('base', require.main === module);",
@@ -34,6 +38,24 @@ FILES = {
         import {lib} from './base.js';
         const name: string = lib.name;
         import('./late.js').then(late => console.log(name, sep, late.default.from, __DEV__));
+    """,
+    "app/native.mjs": """
+        import {fileURLToPath} from 'node:url';
+        import './imports.mjs';
+        console.log(process.argv[1] === fileURLToPath(import.meta.url));
+    """,
+    "app/imports.mjs": """
+        import whole, {named} from 'compiled';
+        import * as all from 'compiled';
+        import own from '../typed-by-package.js';
+        console.log(whole.default, whole.named, named, all.default === whole, own);
+    """,
+    "typed-by-package.js": "import whole from 'compiled'; export default whole.named;",
+    "app/mixed.ts": "import './imports.mjs'; import inner from 'compiled'; console.log(inner);",
+    "app/plain.ts": "export const unused = 1;",
+    "node_modules/compiled/index.js": """
+        Object.defineProperty(exports, '__esModule', {value: true});
+        exports.default = 'inner'; exports.named = 'named';
     """,
     "app/versioned.js": "const version = require('./version'); (global.askers ??= []).push(() => require('./version')); console.log(version);",
     "app/version.js": "module.exports = 'A';",
@@ -113,6 +135,18 @@ def test_a_second_copy_from_outside_the_root_is_reported(built, pair):
 @pytest.mark.parametrize("name", ["typed", "shaken"])
 def test_typescript_and_import(built, name):
     assert built.execute("//app:base", f"//app:{name}") == "base false\nlib / the bundle false\n"
+
+
+def test_es_modules_import_commonjs_and_find_the_program_as_in_node(built):
+    imports, program = node(built.root / "app/native.mjs").splitlines()
+    assert (imports, program) == ("inner named named true named", "true")
+    expected = {"native": [imports, program], "joined": [imports], "mixed": [imports, "inner"]}
+    for name, lines in expected.items():
+        assert built.execute("//app:base", f"//app:{name}").splitlines()[1:] == lines
+
+
+def test_the_last_entry_is_the_main_module_when_shaken(built):
+    assert built.execute("//app:base", "//app:last") == BOTH
 
 
 def test_update_and_rollback(built, tmp_path):

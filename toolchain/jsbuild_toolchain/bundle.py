@@ -39,7 +39,7 @@ def build(job: Job, request: BundleRequest) -> None:
     with job.span("link"):
         release = Release(job, request, bases, graph, walked)
         header = release.guard + (
-            arrival(job.files, request, graph, release.ids) if for_node else ""
+            arrival(job.files, request, graph, walked, release.ids) if for_node else ""
         )
         linked = link(graph, release.ids, request, header=header)
     with job.span("write"):

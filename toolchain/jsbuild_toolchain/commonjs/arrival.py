@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from jsbuild_engine.file_system import FileSystem
 from jsbuild_engine.observation import OUTPUT_FOLDER
 from jsbuild_toolchain.commonjs.addons import FINDER
+from jsbuild_toolchain.commonjs.es_modules import asks_if_it_is_the_program, is_native
 from jsbuild_toolchain.commonjs.walk import HOST
 from jsbuild_toolchain.graph import Graph, Module, ModuleId, Provided
 from jsbuild_toolchain.ids import Ids
@@ -21,11 +22,14 @@ from jsbuild_toolchain.resolve.specifier import is_path, split_package
 _PROBED = ("", ".js", ".json", "/index.js")
 
 
-def arrival(files: FileSystem, request: BundleRequest, graph: Graph, ids: Ids) -> str:
-    """Statements that go before the bundle's modules."""
+def arrival(
+    files: FileSystem, request: BundleRequest, graph: Graph, walked: Graph, ids: Ids
+) -> str:
+    """Statements that go before the bundle's modules. `walked` is the graph before tree shaking."""
+    packages = Packages(files)
     routes: dict[str, ModuleId | None] = {}
     closed: set[str] = set()
-    for route, used in _routes(files, graph):
+    for route, used in _routes(files, packages, graph):
         if used is None:
             closed.add(files.relative(route))
         elif used.path.removeprefix(route) not in _PROBED:
@@ -34,6 +38,12 @@ def arrival(files: FileSystem, request: BundleRequest, graph: Graph, ids: Ids) -
     fields = {
         "output": os.path.join(OUTPUT_FOLDER, package, request.name),
         "main": files.relative(graph.entries[-1].path),
+        "isArgument": asks_if_it_is_the_program(graph.entries[-1]),
+        "esModules": {
+            module.relative: is_native(walked.entries[-1] if module.parts else module, packages)
+            for module in graph.modules
+            if module.parts or module.compiled.exports is not None or is_native(module, packages)
+        },
         "routes": routes,
         "closed": sorted(closed - routes.keys()),
     }
@@ -52,9 +62,10 @@ def arrival(files: FileSystem, request: BundleRequest, graph: Graph, ids: Ids) -
     )
 
 
-def _routes(files: FileSystem, graph: Graph) -> Iterator[tuple[str, Module | Provided | None]]:
+def _routes(
+    files: FileSystem, packages: Packages, graph: Graph
+) -> Iterator[tuple[str, Module | Provided | None]]:
     """The paths from which a package.json leads to a module or, with None, refuses to."""
-    packages = Packages(files)
     edges = [
         (dependency.kind, dependency.specifier, os.path.dirname(module.path), used)
         for module in graph.modules

@@ -11,11 +11,13 @@ from jsbuild_engine.errors import BuildError
 from jsbuild_engine.job import Job
 from jsbuild_engine.observation import sha256
 from jsbuild_toolchain.chains import nearest_importers
+from jsbuild_toolchain.commonjs.es_modules import is_native, may_import_commonjs
 from jsbuild_toolchain.graph import Absent, Graph, Joined, Module, Provided, carried, depth_first
 from jsbuild_toolchain.maps.joined import Original
 from jsbuild_toolchain.module import HELPER_PREFIX, Compiled, Dependency, ModuleMap
 from jsbuild_toolchain.request import BundleRequest
 from jsbuild_toolchain.resolve import Resolver
+from jsbuild_toolchain.resolve.packages import Packages
 from jsbuild_toolchain.rolldown.side_effects import may_have_side_effects
 from jsbuild_toolchain.rolldown.stars import settled_clashes
 from jsbuild_toolchain.transform.calls import Calls, Scheduler
@@ -45,22 +47,26 @@ def shake(
 
     Its modules must have been compiled as `joinable`.
     """
-    apart = _kept_apart(graph, is_singleton, request.compile.platform == "node")
+    loaded = _needing_nodes_loader(job, graph) if request.compile.platform == "node" else []
+    apart = _kept_apart(graph, is_singleton, loaded)
     own = {module: None for module in graph.modules if module not in apart}
     if not own:
         return graph
     relative = f"{request.label.removeprefix('//').replace(':', '/').lstrip('/')}.shaken.js"
     joined = Module(f"{job.files.root}/{relative}", relative, None)
-    imported = [joined, *graph.entries, *(used for module in own for used in module.imports)]
+    # Node takes the last entry for the main module.
+    last = [entry for entry in graph.entries[-1:] if entry not in own]
+    first = graph.entries[: len(graph.entries) - len(last)]
+    imported = [joined, *first, *(used for module in own for used in module.imports)]
     modules = list(dict.fromkeys(imported))
     numbered = _Numbered(modules, {module: number for number, module in enumerate(modules)})
 
-    entries = "".join(f'import "{at}";' for at in range(len(graph.entries)))
+    entries = "".join(f'import "{at}";' for at in range(len(first)))
     parts: list[dict[str, Any]] = [
         {
             "name": "entries",
             "effects": True,
-            "imports": [numbered.numbers[entry] for entry in graph.entries],
+            "imports": [numbered.numbers[entry] for entry in first],
             "joinable": {"code": entries, "mappings": ""},
         }
     ]
@@ -73,16 +79,32 @@ def shake(
             parts[-1] |= {"joinable": forms[module]} if module in forms else _factory(module)
     importers = nearest_importers(carried(graph.entries), lambda m: carried(m.imports))
     _fill(joined, _join(job, request, parts, modules), numbered, importers)
-    roots: list[Module | Provided] = [joined, *graph.before_main]
-    return graph._replace(modules=depth_first(roots), entries=[joined])
+    roots: list[Module | Provided] = [joined, *last, *graph.before_main]
+    return graph._replace(modules=depth_first(roots), entries=[joined, *last])
 
 
-def _kept_apart(graph: Graph, is_singleton: Callable[[Module], bool], node: bool) -> set[Module]:
+def _needing_nodes_loader(job: Job, graph: Graph) -> list[Module]:
+    """It shows a CommonJS module its own file, its parent and `require.cache`.
+
+    And the joined module imports CommonJS in one way only, which is that of the last entry.
+    """
+    packages = Packages(job.files)
+    way = is_native(graph.entries[-1], packages)
+    return [
+        module
+        for module in graph.modules
+        if not module.compiled.joinable
+        or (may_import_commonjs(module) and is_native(module, packages) != way)
+    ]
+
+
+def _kept_apart(
+    graph: Graph, is_singleton: Callable[[Module], bool], loaded: list[Module]
+) -> set[Module]:
     """The modules that need an id of their own, and all that those import."""
-    roots: list[Module | Provided] = [*graph.before_main]
+    roots: list[Module | Provided] = [*graph.before_main, *loaded]
     for module in graph.modules:
-        # Node's loader shows a CommonJS module its own file, its parent and `require.cache`.
-        if module.asset or is_singleton(module) or (node and not module.compiled.joinable):
+        if module.asset or is_singleton(module):
             roots.append(module)
         for dependency, used in zip(module.compiled.dependencies, module.imports, strict=True):
             if dependency.kind == "weak" and isinstance(used, Module):

@@ -8,6 +8,8 @@
  * @typedef {object} Arrival What a bundle says of itself. Shipped bases read it: a stored format.
  * @property {string} output The bundle's folder, from the workspace's.
  * @property {string} main The path of its last entry.
+ * @property {boolean} isArgument Whether that entry looks for its own file in `process.argv`.
+ * @property {Record<string, boolean>} esModules By path: whether Node would run it as one too.
  * @property {() => void} [followed] A base's. It throws unless a bundle follows in the same script.
  * @property {Record<string, NodeId>} routes Where package.json files lead from these paths.
  * @property {string[]} closed The paths that a package's `exports` refuses.
@@ -15,6 +17,7 @@
  * @property {string} filename
  * @property {string} key In `require.cache`: the filename, until another version of it arrives.
  * @property {string} folder That of the bundle which brought it.
+ * @property {'native' | 'compiled' | undefined} esModule "compiled" when it is one only to Babel.
  * @property {(module: any) => void} run
  */
 
@@ -42,7 +45,7 @@ const segments = [];
 /** What the workspace's folder is on this machine. */
 let root = '';
 /** The bundle that is being loaded. `module` is the parent of an entry that is not the main one. */
-let arriving = {folder: '', main: '', module: null};
+let arriving = {folder: '', main: '', module: null, esModules: /** @type {Arrival['esModules']} */ ({})};
 /** @type {object | undefined} */
 let mainModule;
 
@@ -95,7 +98,10 @@ function arrive(bundle) {
     folder: file ? path.dirname(file) : path.join(root, output),
     main: isMain ? path.join(root, bundle.main) : '',
     module: Object.assign(new Module(file || script), {filename: file || null}),
+    esModules: bundle.esModules,
   };
+  // Otherwise it stays the file that Node started, which `cluster` starts again.
+  if (isMain && bundle.isArgument) process.argv[1] = arriving.main;
   for (const route of bundle.closed) routes.set(path.join(root, route), null);
   for (const route in bundle.routes) routes.set(path.join(root, route), bundle.routes[route]);
 }
@@ -130,7 +136,7 @@ function define(factory, id, dependencies = [], name = String(id)) {
   /** @param {any} module */
   const run = module => {
     if (module === process.mainModule) mainModule = module;
-    const require = requireFor(module);
+    const require = requireFor(module, file.esModule === 'native');
     const importAll = (/** @type {unknown} */ request) => namespaceOf(require(request));
     const importDefault = (/** @type {unknown} */ request) => importAll(request).default;
     const references = dependencies.map(dependency => new Reference(dependency));
@@ -138,7 +144,9 @@ function define(factory, id, dependencies = [], name = String(id)) {
     const metro = [global, require, importDefault, importAll, module, exports, references];
     factory.call(exports, ...metro, filename, path.dirname(filename));
   };
-  const file = {filename, key: filename, folder: arriving.folder, run};
+  /** @type {BundledFile} */
+  const file = {filename, key: filename, folder: arriving.folder, run, esModule: undefined};
+  if (Object.hasOwn(arriving.esModules, name)) file.esModule = arriving.esModules[name] ? 'native' : 'compiled';
   modules.set(id, file);
   files.set(filename, file);
 }
@@ -155,8 +163,11 @@ function requestOf(id) {
   throw Object.assign(new Error(`Requiring unknown module "${id}".`), {code: 'MODULE_NOT_FOUND'});
 }
 
-/** @param {any} module */
-function requireFor(module) {
+/**
+ * @param {any} module
+ * @param {boolean} isNative
+ */
+function requireFor(module, isNative) {
   const plain = (/** @type {unknown} */ request) =>
     request instanceof Reference ? requestOf(request.id) : asPath(request);
   const host = () => Module.createRequire(module.filename).resolve;
@@ -166,8 +177,11 @@ function requireFor(module) {
    */
   const require = (request, isRequire = undefined) => {
     const value = module.require(plain(request));
-    const isImport = request instanceof Reference && !isRequire;
-    return !isImport && hasRequireExport(value) ? value['module.exports'] : value;
+    if (request instanceof Reference && !isRequire) {
+      const isWhole = isNative && !modules.get(request.id)?.esModule && value?.__esModule;
+      return isWhole ? wrapped(value) : value;
+    }
+    return hasRequireExport(value) ? value['module.exports'] : value;
   };
   require.resolve = Object.assign(
     (/** @type {unknown} */ request, /** @type {unknown} */ options) =>
@@ -202,7 +216,17 @@ function hasRequireExport(value) {
 function namespaceOf(value) {
   if (value?.__esModule) return value;
   if (Object(value) !== value) return {default: value};
-  if (!namespaces.has(value)) namespaces.set(value, {...value, default: value});
+  return wrapped(value);
+}
+
+/**
+ * The namespace that Node gives a CommonJS module.
+ * @param {any} value
+ */
+function wrapped(value) {
+  if (!namespaces.has(value)) {
+    namespaces.set(value, Object.defineProperty({...value, default: value}, '__esModule', {value: true}));
+  }
   return namespaces.get(value);
 }
 

@@ -136,7 +136,8 @@ async function join({ minify, node }, source) {
     );
   }
   pieces.push(`${compiled.code}}`);
-  map.add(`${pieces.at(-1)}`, trace(compiled.map[0], chunk.map, parts));
+  // There is no map when all the code is dead.
+  map.add(`${pieces.at(-1)}`, chunk.map ? trace(compiled.map[0], chunk.map, parts) : []);
   const joinedParts = Object.entries(chunk.modules)
     .filter(([id, module]) => parts[indexOf(id)]?.joinable && module.renderedLength > 0)
     .map(([id]) => indexOf(id));
