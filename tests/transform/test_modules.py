@@ -93,21 +93,58 @@ def test_inline_requires_follow_metro(compiler):
                 let changed = require('./changed.js');
                 changed = 0;
                 log('body');
-                log(v + alias.v + member);
+                log(v + alias.v + member + p);
             """,
         }
     )
     order = [json.loads(line) for line in compiler.run("a.js")]
-    assert order == [
-        "default",
-        "react",
-        "pattern",
-        "changed",
-        "body",
-        "named",
-        "alias",
-        "member",
-        3,
+    eager, lazy = ["default", "react", "changed"], ["named", "alias", "member", "pattern"]
+    assert order == [*eager, "body", *lazy, 4]
+
+
+def test_a_name_for_an_inlined_name_is_read_late(compiler):
+    compiler.write(
+        {
+            "a.js": """
+                import './b.js';
+                export const late = 'late';
+                require('./b.js').report();
+            """,
+            "b.js": """
+                import {late} from './a.js';
+                const copy = late, whole = require('./a.js'), again = whole, member = again.late;
+                const {late: taken, other = 'default'} = whole;
+                export const early = late;
+                export const report = () => log(copy, member, taken, other, typeof early);
+            """,
+        }
+    )
+    assert compiler.run("a.js") == ['"late" "late" "late" "default" "undefined"']
+
+
+def test_an_export_that_changes_is_a_plain_property(compiler):
+    compiler.write(
+        {
+            "a.js": """
+                'use strict';
+                const b = require('./b.js');
+                log(b);
+                b.count = 'patched';
+                b.looped = 'patched';
+                log(b.count, b.looped, b.step(), b);
+            """,
+            "b.js": """first = 'early';
+                export var first;
+                export let count = 0, other, looped;
+                export {count as alias};
+                export function step(exports) { [other] = [count = 5]; return count++ }
+                for (looped of [1]);
+            """,
+        }
+    )
+    assert compiler.run("a.js") == [
+        '{"alias":0,"count":0,"first":"early","looped":1}',
+        '"patched" "patched" 5 {"alias":6,"count":6,"first":"early","looped":"patched","other":5}',
     ]
 
 

@@ -38,7 +38,7 @@ def test_typescript(compiler):
                 export enum Colour {Red, Green}
                 export namespace Space { export const inner = 1 }
             """,
-            "old.ts": "import b = require('./b.ts');\nexport = b.Colour.Green",
+            "old.ts": "0; import b = require('./b.ts'); export = b.Colour.Green",
         }
     )
     assert compiler.run("a.ts") == ['{"z":2} 1 0 "Green" 1 1']

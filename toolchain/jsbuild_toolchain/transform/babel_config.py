@@ -108,7 +108,7 @@ class BabelConfigs:
         if self._options.transformer != "babel":
             self._job.warn(
                 f"Babel runs on every file, as its config has {', '.join(plan.unknown)}: "
-                "compiling takes about ten times as long\n"
+                "compiling is much slower\n"
                 "  to keep the rest fast, move that into an `overrides` entry whose `test` "
                 "matches only the files that need it"
             )

@@ -6,7 +6,9 @@ const { emit } = require("./emit.cjs");
 const { rewriteFlowEnums } = require("./enums.cjs");
 const { Linkage } = require("./imports.cjs");
 const { bundleIndirectRequires } = require("./indirect-requires.cjs");
+const { hasBrokenLoop } = require("./loops.cjs");
 const { checkDeclarations, lower, sharesHelpers } = require("./lower.cjs");
+const { keepProbes } = require("./probes.cjs");
 const { rewriteRequires } = require("./requires.cjs");
 const { Rewrite } = require("./rewrite.cjs");
 const { joinable } = require("./rolldown/joinable.cjs");
@@ -34,42 +36,46 @@ async function compile(request, bytes) {
   /** @type {Stage[]} */
   const stages = [];
   const text = () => stages.at(-1)?.code ?? source;
-  const toSource = (/** @type {number} */ offset) => {
-    for (let i = stages.length - 1; i >= 0 && offset >= 0; i--) offset = stages[i].back(offset);
-    return offset;
-  };
+  const toSource = (/** @type {number} */ offset) => backThrough(stages, offset);
   try {
-    /** @type {Origin} */
-    const origin = {
-      source,
-      flow: false,
-      sharesHelpers: false,
-      kindOf: (_, written) => written,
-    };
+    /** @type {Origin["kindOf"]} */
+    let kindOf = (_, written) => written;
     if (request.codegen) stages.push(require("./codegen.cjs").codegen(source, request));
     if (request.babel) {
       const result = await require("./babel.cjs").transform(text(), request, request.babel);
       stages.push(result.stage);
-      origin.kindOf = result.kindOf;
+      kindOf = result.kindOf;
       if (result.stripped) request = { ...request, language: "js" };
     }
-    origin.sharesHelpers = sharesHelpers(text(), request);
-    const lowered = lower(text(), request);
-    if (request.firstParty && !lowered.flow) checkDeclarations(text(), request);
-    stages.push(...lowered.stages);
-    origin.flow = lowered.flow;
-
-    const file = new Rewrite(text(), request, origin);
+    const written = text();
+    const before = stages.length;
+    const lowerAndRead = (/** @type {boolean} */ mendsLoops) => {
+      stages.length = before;
+      const { stages: added, flow } = lower(written, request, mendsLoops);
+      if (request.firstParty && !flow) checkDeclarations(written, request);
+      stages.push(...added);
+      return new Rewrite(text(), request, {
+        source,
+        written,
+        toWritten: (offset) => backThrough(added, offset),
+        flow,
+        sharesHelpers: sharesHelpers(written, request),
+        kindOf,
+      });
+    };
+    let file = lowerAndRead(false);
+    if (!request.node && hasBrokenLoop(file)) file = lowerAndRead(true);
     inlineConstants(file);
     const linkage = new Linkage(file);
-    if (origin.flow) rewriteFlowEnums(file, linkage);
+    if (file.origin.flow) rewriteFlowEnums(file, linkage);
     if (request.kind === "module") {
       linkage.rewrite();
       if (request.node) bundleIndirectRequires(file);
-      rewriteRequires(file, new Set([...linkage.exported.values()].filter(isString)));
+      rewriteRequires(file, new Set(linkage.exported.values()));
     } else if (linkage.sources.size > 0 || linkage.exported.size > 0) {
       throw new SourceError("a polyfill runs before modules exist: it cannot import or export", 0);
     }
+    keepProbes(file);
     const { free, notable } = file.scopes;
     const exportsKnown = linkage.hasExports && !free.has("exports") && !free.has("module");
     const starred = [...linkage.sources.values()].filter(({ star }) => star);
@@ -95,9 +101,13 @@ async function compile(request, bytes) {
   }
 }
 
-/** @param {unknown} value */
-function isString(value) {
-  return typeof value === "string";
+/**
+ * @param {Stage[]} stages
+ * @param {number} offset In the last one's code.
+ */
+function backThrough(stages, offset) {
+  for (let i = stages.length - 1; i >= 0 && offset >= 0; i--) offset = stages[i].back(offset);
+  return offset;
 }
 
 /**

@@ -2,6 +2,7 @@
 "use strict";
 
 const { regexpu } = require("./libraries.cjs");
+const { followPreset } = require("./preset.cjs");
 const { initialValue, isTarget, memberName } = require("./scope.cjs");
 const { SourceError } = require("./text.cjs");
 
@@ -16,6 +17,7 @@ function inlineConstants(file) {
     if (node.regex && !forNode) lowerRegExp(file, node);
     else if (platform) inlinePlatform(file, node, platform);
   }
+  if (!forNode) followPreset(file);
   if (keepConsole) removeConsole(file, keepConsole);
 }
 

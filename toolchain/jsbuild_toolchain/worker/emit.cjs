@@ -23,7 +23,6 @@ const GLOBAL_OBJECT =
 const COMPRESS = { target: "es2020", treeshake: { annotations: false } };
 // Node programs print and compare the names of functions and classes.
 const keepNames = { function: true, class: true };
-const NAMED = { compress: { ...COMPRESS, keepNames }, mangle: { keepNames } };
 const READABLE = {
   compress: {
     ...COMPRESS,
@@ -72,8 +71,13 @@ function emit(file, isModule, toSource, sourceLines) {
   const back = (/** @type {number} */ offset) =>
     offset < head.length ? -1 : edited.back(offset - head.length);
   // Hermes has no block scope: two blocks' functions must not be given the same short name.
-  const mangle = { reserved: request.node ? [] : [...file.scopes.inBlocks] };
-  const minified = request.node ? NAMED : { compress: COMPRESS, mangle };
+  const inBlocks = request.node ? [] : file.scopes.inBlocks;
+  const hidden = file.marks.flatMap((mark) => (mark.type === "global" ? mark.name : []));
+  const named = request.node ? { keepNames } : {};
+  const minified = {
+    compress: { ...COMPRESS, ...named },
+    mangle: { reserved: [...inBlocks, ...hidden], ...named },
+  };
   const { code, map, errors } = minifier().minifySync("module.cjs", input, {
     ...(request.minify ? minified : READABLE),
     codegen: { removeWhitespace: request.minify, asciiOnly: true, legalComments: "none" },
@@ -127,7 +131,8 @@ function fillPlaceholders(file, final, position) {
     const mark = file.marks[Number(match[1])];
     let text;
     if (mark.type === "error") throw new SourceError(mark.message, mark.at);
-    if (mark.type === "name") {
+    if (mark.type === "global") text = mark.name;
+    else if (mark.type === "name") {
       text = mark.name;
       names.set(mark.specifier, (names.get(mark.specifier) ?? new Set()).add(mark.name));
     } else if (mark.type === "computed") {

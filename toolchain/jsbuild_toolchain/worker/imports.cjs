@@ -2,8 +2,9 @@
 // exports are plain properties that other code may replace, and imports run first, in order.
 "use strict";
 
-const { isInlined, isOptional } = require("./requires.cjs");
-const { isTarget } = require("./scope.cjs");
+const { Inliner } = require("./inlining.cjs");
+const { isOptional } = require("./requires.cjs");
+const { boundNames, declarationOf, isTarget } = require("./scope.cjs");
 
 /** @import {Node} from "./types" */
 /** @import {Rewrite} from "./rewrite.cjs" */
@@ -38,6 +39,7 @@ class Linkage {
     for (const statement of file.scopes.program.body) {
       if (/^(?:Import|Export)/.test(statement.type)) this.collect(statement);
     }
+    this.inliner = new Inliner(file, new Set(this.exported.values()));
   }
 
   /**
@@ -126,7 +128,7 @@ class Linkage {
   /** @param {Source} source */
   isLazy(source) {
     const { names, star, specifier } = source;
-    return names.size > 0 && !star && !this.interop(source) && isInlined(this.file, specifier);
+    return names.size > 0 && !star && !this.interop(source) && this.inliner.applies(specifier);
   }
 
   /**
@@ -154,14 +156,14 @@ class Linkage {
     for (const source of this.sources.values()) this.writeImport(source);
     for (const [local, taken] of this.imported) {
       for (const use of file.scopes.top.get(local)?.references ?? []) {
-        const value = this.read(taken, isOptional(use), true);
+        const read = (/** @type {Node} */ at) => this.read(taken, isOptional(at), true);
         const { callee, tag, type } = use.parent;
-        if (isTarget(use)) {
-          const error = `${file.builtIn("Error")}('"${local}" is read-only.')`;
-          file.replace(use, `function(){throw ${error}}().value`);
-        } else if ((callee === use && type === "CallExpression") || tag === use) {
-          file.replace(use, `0,${value}`);
-        } else file.replace(use, value);
+        if (isTarget(use)) file.refuseWrite(use);
+        else if ((callee === use && type === "CallExpression") || tag === use) {
+          file.replace(use, `0,${read(use)}`);
+        } else if (!(this.isLazy(taken[0]) && this.inliner.move(use, read))) {
+          file.replace(use, read(use));
+        }
       }
     }
   }
@@ -193,9 +195,12 @@ class Linkage {
       const target = exports + access(name);
       const taken = typeof local === "string" ? this.imported.get(local) : local;
       const binding = typeof local === "string" ? file.scopes.top.get(local) : undefined;
-      const statement = binding && !binding.changes && topStatement(binding.id);
+      const writes = binding?.references.filter(isTarget).map(writeOf) ?? [];
+      const isPlain = binding && !taken && !binding.redeclared && writes.every(Boolean);
+      const statement = isPlain && topStatement(binding.id);
+      if (statement) this.followWrites(writes, `${target}=${local}`);
       if (local === null || (statement && binding.kind !== "function")) {
-        if (name !== "default" || this.exported.size > 1) unset += `${target}=`;
+        if (name !== "default" || this.exported.size > 1) unset = `${target}=${unset}`;
         if (statement) file.edits.insert(statement.end, `;${target}=${local};`, binding.id.start);
         continue;
       }
@@ -204,34 +209,50 @@ class Linkage {
       else {
         // TypeScript re-exports types and values alike.
         const value = taken ? this.read(taken, false, file.request.language === "js") : local;
-        const getter = `{enumerable:true,${taken ? "" : "configurable:true,"}get:()=>${value}}`;
+        const setter = taken ? "" : `configurable:true,set(${file.prefix}){${local}=${file.prefix}},`;
+        const getter = `{enumerable:true,${setter}get:()=>${value}}`;
         file.hoist(`${define}(${exports},${JSON.stringify(name)},${getter});`, taken?.[0].at);
       }
     }
     flush();
   }
+
+  /**
+   * @param {Node[]} writes
+   * @param {string} update Runs after each, in a function: a write's own scope may hide `exports`.
+   */
+  followWrites(writes, update) {
+    if (writes.length === 0) return;
+    const { edits, prefix } = this.file;
+    const name = `${prefix}update${edits.list.length}`;
+    this.file.hoist(`function ${name}(${prefix}){${update};return ${prefix}}`);
+    for (const { start, end } of writes) {
+      edits.insert(start, ` ${name}(`);
+      edits.insert(end, ")");
+    }
+  }
 }
 
 /**
  * The statement of the file's body that declares a name, unless it is nested more deeply.
- * @param {Node} node
+ * @param {Node} id
  * @returns {Node | undefined}
  */
-function topStatement(node) {
-  while (node && !node.type.endsWith("Declaration")) node = node.parent;
+function topStatement(id) {
+  let node = declarationOf(id);
   if (node?.parent.type.startsWith("Export")) node = node.parent;
   return node?.parent.type === "Program" ? node : undefined;
 }
 
 /**
- * @param {Node} pattern
- * @returns {string[]}
+ * The expression that assigns to a variable. The head of a loop is none.
+ * @param {Node} target
+ * @returns {Node | undefined}
  */
-function boundNames(pattern) {
-  if (!pattern) return [];
-  if (pattern.type === "Identifier") return [pattern.name];
-  const parts = pattern.properties ?? pattern.elements;
-  return (parts ?? [pattern.value ?? pattern.left ?? pattern.argument]).flatMap(boundNames);
+function writeOf(target) {
+  let node = target.parent;
+  while (/Pattern$|^(?:Property|RestElement)$/.test(node.type)) node = node.parent;
+  return node.type.endsWith("Expression") ? node : undefined;
 }
 
 /**

@@ -2,6 +2,7 @@
 "use strict";
 
 const { parser, swc } = require("./libraries.cjs");
+const { mendLoops } = require("./loops.cjs");
 const { Lines, NEWLINE, SourceError, mapped } = require("./text.cjs");
 
 /** @import {CompileRequest, Node, Stage} from "./types" */
@@ -19,7 +20,7 @@ const HERMES_LACKS = [
   "named-capturing-groups-regex",
 ];
 const FLOW_PRAGMA = /^(?:\s|\/\/.*\n|\/\*(?:[^*]|\*(?!\/))*\*\/|(["'])use \w+\1;?)*/;
-const TYPESCRIPT_COMMONJS = /^\s*(?:export\s*=|(?:export\s+)?import\s+[\w$]+\s*=\s*require\b)/m;
+const TYPESCRIPT_COMMONJS = /(?:^|;)[ \t]*(?:export\s*=|(?:export\s+)?import\s+[\w$]+\s*=\s*require\b)/m;
 const JAVASCRIPT = {
   syntax: "ecmascript",
   jsx: true,
@@ -53,7 +54,7 @@ function run(text, request, syntax, features, isModule = "unknown") {
     jsc: {
       parser: syntax,
       externalHelpers: sharesHelpers(text, request),
-      assumptions: { setPublicClassFields: true },
+      assumptions: { setPublicClassFields: !request.node },
       transform: {
         // React Native's preset drops a field that has no value.
         useDefineForClassFields: request.node,
@@ -85,9 +86,10 @@ function sharesHelpers(text, request) {
 /**
  * @param {string} text
  * @param {CompileRequest} request
+ * @param {boolean} hasBrokenLoop As found in the result of an earlier call.
  * @returns {{stages: Stage[], flow: boolean}}
  */
-function lower(text, request) {
+function lower(text, request, hasBrokenLoop) {
   const features = request.node ? [] : [...HERMES_LACKS];
   // A tagged template is the one place where the minifier prints these line breaks as they are.
   if (/[\u2028\u2029]/.test(text)) features.push("template-literals");
@@ -96,12 +98,14 @@ function lower(text, request) {
   for (const syntax of syntaxes(text, request)) {
     try {
       const flow = syntax.syntax === "flow";
-      if (request.node || !/\?\.[^;\n]*#/.test(text)) {
+      // Lowered in one pass, `a?.#b()` loses its `this`.
+      const early = !request.node && /\?\.[^;\n]*#/.test(text) ? ["optional-chaining"] : [];
+      if (!hasBrokenLoop && !early.length) {
         return { stages: [run(text, request, syntax, features)], flow };
       }
-      // Lowered in one pass, `a?.#b()` loses its `this`.
-      const chains = run(text, request, syntax, ["optional-chaining"]);
-      return { stages: [chains, run(chains.code, request, JAVASCRIPT, features)], flow };
+      const plain = run(text, request, syntax, early);
+      const mended = mendLoops(plain.code);
+      return { stages: [plain, mended, run(mended.code, request, JAVASCRIPT, features)], flow };
     } catch (error) {
       errors.push(explain(/** @type {Error} */ (error), text, request, syntax.syntax));
     }

@@ -1,35 +1,17 @@
 // Turns `require` and `import()` into calls with ids, by Metro's rules.
 "use strict";
 
-const { evaluate, initialValue, isTarget, memberName } = require("./scope.cjs");
+const { Inliner } = require("./inlining.cjs");
+const { evaluate, memberName } = require("./scope.cjs");
 const { SourceError } = require("./text.cjs");
 
 /** @import {Node} from "./types" */
 /** @import {Rewrite} from "./rewrite.cjs" */
 
-const NEVER_INLINED = new Set([
-  "React",
-  "react",
-  "react/jsx-dev-runtime",
-  "react/jsx-runtime",
-  "react-compiler-runtime",
-  "react-native",
-]);
 const DEFERS = /Function|^(?:If|Try|Switch|Conditional|Logical|ImportExpression|PropertyDefinition)/;
 // `require.resolve` of any other file wants a path to read, and not a module.
 const DATA_FILE = /\.(?!(?:[cm]?[jt]s|[jt]sx|json|node)$)\w+$/;
 const CONTEXT_MODES = ["sync", "eager", "lazy", "lazy-once"];
-
-/**
- * Whether a module is required where it is used, and not where it is imported.
- * @param {Rewrite} file
- * @param {string} specifier
- */
-function isInlined(file, specifier) {
-  if (!file.request.inlineRequires || file.isHelper(specifier)) return false;
-  const isListed = file.request.neverInlined?.includes(specifier) ?? NEVER_INLINED.has(specifier);
-  return !isListed && !specifier.startsWith("@babel/runtime/");
-}
 
 /**
  * Whether a failure is caught: in the nearest block being a `try`, or by a promise's handler.
@@ -72,15 +54,14 @@ function valueOf(file, node) {
 
 /**
  * @param {Rewrite} file
- * @param {Set<string>} exported The local names that the module exports.
+ * @param {Set<unknown>} exported The local names that the module exports.
  */
 function rewriteRequires(file, exported) {
-  /** @type {Set<string>} Each `specifier.member` that the file assigns to. */
-  const assigned = new Set();
+  const inliner = new Inliner(file, exported);
   for (const id of file.scopes.free.get("require") ?? []) {
     const { parent } = id;
     if (parent.type === "CallExpression" && parent.callee === id) {
-      if (inlineRequire(file, parent, exported, assigned) || rewriteCall(file, parent)) continue;
+      if (inlineRequire(file, parent, inliner) || rewriteCall(file, parent)) continue;
     } else if (parent.object === id && parent.parent.callee === parent) {
       if (rewriteMethod(file, parent.parent, memberName(parent))) continue;
     }
@@ -117,34 +98,17 @@ function rewriteCall(file, call) {
 }
 
 /**
- * Moves a top-level `var a = require("b")` or `var a = require("b").c` to each use of `a`.
  * @param {Rewrite} file
  * @param {Node} call
- * @param {Set<string>} exported
- * @param {Set<string>} assigned
+ * @param {Inliner} inliner
  */
-function inlineRequire(file, call, exported, assigned) {
+function inlineRequire(file, call, inliner) {
   const [argument] = call.arguments;
   const specifier = argument?.value;
-  if (typeof specifier !== "string" || !isInlined(file, specifier)) return false;
-  const member = call.parent.object === call ? memberName(call.parent) : undefined;
-  const value = member === undefined ? call : call.parent;
-  const { id, parent: declaration } = value.parent;
-  if (value.parent.init !== value || declaration.parent.type !== "Program") return false;
-  const binding = file.scopes.top.get(id.name);
-  if (!binding || initialValue(binding) !== value || exported.has(id.name)) return false;
-  if (assigned.has(`${specifier}.${member}`)) return false;
-  const access = member === undefined ? "" : `[${JSON.stringify(member)}]`;
-  for (const use of binding.references) {
-    if (use.parent.object === use && isTarget(use.parent)) {
-      assigned.add(`${specifier}.${memberName(use.parent)}`);
-    }
-    file.replace(use, file.load(specifier, "require", argument.start, isOptional(use)) + access);
-  }
-  const { declarations } = declaration;
-  if (declarations.length === 1) file.edits.replace(declaration.start, declaration.end, "");
-  else file.replace(value, "void 0");
-  return true;
+  if (typeof specifier !== "string" || !inliner.applies(specifier)) return false;
+  const read = (/** @type {Node} */ use) =>
+    file.load(specifier, "require", argument.start, isOptional(use));
+  return inliner.move(call, read, specifier);
 }
 
 /**
@@ -238,4 +202,4 @@ function refuseTopLevel(expression) {
   throw new SourceError(message, expression.start);
 }
 
-module.exports = { isInlined, isOptional, rewriteRequires };
+module.exports = { isOptional, rewriteRequires };

@@ -11,6 +11,8 @@ const SWC_HELPER = "@swc/helpers/_/";
 /**
  * @typedef {object} Origin What the earlier stages know of the file.
  * @property {string} source
+ * @property {string} written The text that SWC was given.
+ * @property {(offset: number) => number} toWritten From the lowered code; -1 for nowhere.
  * @property {boolean} flow
  * @property {boolean} sharesHelpers
  * @property {(specifier: string, written: DependencyKind) => DependencyKind} kindOf
@@ -106,7 +108,7 @@ class Rewrite {
    * @param {number} [origin]
    */
   hoist(statement, origin) {
-    this.edits.insert(this.start, statement, origin);
+    this.edits.lead(this.start, statement, origin);
   }
 
   /**
@@ -126,6 +128,28 @@ class Rewrite {
     const holder = node.parent.type === "AssignmentPattern" ? node.parent.parent : node.parent;
     const key = holder.shorthand && holder.start === node.start ? `${node.name}:` : "";
     this.edits.replace(node.start, node.end, `${key}(${text})`);
+  }
+
+  /**
+   * Whether the text that a node was lowered from starts with a match.
+   * @param {Node} node
+   * @param {RegExp} pattern A sticky one.
+   */
+  isWritten(node, pattern) {
+    const offset = this.origin.toWritten(node.start);
+    pattern.lastIndex = offset;
+    return offset >= 0 && pattern.test(this.origin.written);
+  }
+
+  /**
+   * Makes an assignment throw.
+   * @param {Node} target
+   */
+  refuseWrite(target) {
+    const { name, binding } = target;
+    const error = `${this.builtIn("TypeError")}('"${name}" is read-only.')`;
+    const getter = binding.kind === "import" ? "" : `get value(){return ${name}},`;
+    this.replace(target, `{${getter}set value(${this.prefix}){throw ${error}}}.value`);
   }
 
   /**

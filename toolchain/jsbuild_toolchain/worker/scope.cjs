@@ -12,12 +12,14 @@ const { SourceError } = require("./text.cjs");
  * @property {string} kind
  * @property {boolean} top
  * @property {boolean} changes Assigned to, or declared twice.
+ * @property {boolean} [redeclared]
  * @property {Node[]} references
  *
  * @typedef {{parent: Scope | null, hoists: boolean, names: Map<string, Binding> | null}} Scope
  */
 
 const SOURCE_TYPES = ["module", "commonjs"];
+const LAID_OUT = /\t|\n\s/;
 
 /** @param {string} code */
 function parse(code) {
@@ -34,7 +36,7 @@ function parse(code) {
   return result.program;
 }
 
-/** Sets `parent` on each node, and `binding` on each identifier that refers to a declaration. */
+/** Sets `parent` on each node, and an identifier's Binding as its `declares` or, for a use, `binding`. */
 class Analysis {
   /** @param {Node} program */
   constructor(program) {
@@ -47,8 +49,17 @@ class Analysis {
     this.inBlocks = new Set();
     /** @type {Map<string, Node[]>} The references to names that the file does not declare. */
     this.free = new Map();
-    /** @type {Node[]} Calls, `import()`, `import.meta`, regular expressions, `.OS`, `await`. */
+    /**
+     * @type {Node[]} Calls, `import()`, `import.meta`, regular expressions, `.OS`, `await`,
+     * strings with a tab or an indented line, and assignments to `.name` and `.length`.
+     */
     this.notable = [];
+    /** @type {Node[]} Of variables. */
+    this.declarations = [];
+    /** @type {Node[]} The `catch` clauses that have a parameter. */
+    this.catches = [];
+    /** @type {Set<Binding>} Those that are assigned to. */
+    this.changed = new Set();
     /** @type {Node[]} */
     this.pending = [];
     /** @type {Record<string, string[]>} */
@@ -64,7 +75,10 @@ class Analysis {
       if (binding) {
         id.binding = binding;
         binding.references.push(id);
-        binding.changes ||= isTarget(id);
+        if (isTarget(id)) {
+          binding.changes = true;
+          this.changed.add(binding);
+        }
         return;
       }
     }
@@ -82,8 +96,9 @@ class Analysis {
     while (kind === "var" && !scope.hoists && scope.parent) scope = scope.parent;
     scope.names ??= new Map();
     const known = scope.names.get(id.name);
-    if (known) known.changes = true;
-    else scope.names.set(id.name, { id, kind, top: !scope.parent, changes: false, references: [] });
+    if (known) known.changes = known.redeclared = true;
+    id.declares = known ?? { id, kind, top: !scope.parent, changes: false, references: [] };
+    scope.names.set(id.name, id.declares);
     this.declared.add(id.name);
   }
 
@@ -117,12 +132,17 @@ class Analysis {
         this.pending.push(node);
         return;
       case "Literal":
-        if (node.regex) this.notable.push(node);
+        if (node.regex || (typeof node.value === "string" && LAID_OUT.test(node.value))) {
+          this.notable.push(node);
+        }
         return;
       case "MemberExpression":
         this.visit(node.object, node, scope);
         if (node.computed) this.visit(node.property, node, scope);
         else if (node.property.name === "OS") this.notable.push(node);
+        else if (parent.left === node && parent.operator === "=") {
+          if (node.property.name === "name" || node.property.name === "length") this.notable.push(parent);
+        }
         return;
       case "Property":
       case "MethodDefinition":
@@ -133,6 +153,9 @@ class Analysis {
       case "AssignmentPattern":
         this.visit(node.left, node, scope, declares);
         return this.visit(node.right, node, scope);
+      case "VariableDeclaration":
+        this.declarations.push(node);
+        break;
       case "VariableDeclarator":
         this.visit(node.id, node, scope, parent.kind);
         return this.visit(node.init, node, scope);
@@ -158,6 +181,7 @@ class Analysis {
       }
       case "CatchClause": {
         const inner = enter(scope);
+        if (node.param) this.catches.push(node);
         this.visit(node.param, node, inner, "parameter");
         return this.visit(node.body, node, inner);
       }
@@ -287,4 +311,34 @@ function initialValue(binding) {
   return (declarator?.type === "VariableDeclarator" && declarator.init) || undefined;
 }
 
-module.exports = { Analysis, evaluate, initialValue, isTarget, memberName, parse };
+/**
+ * @param {Node} pattern
+ * @returns {string[]}
+ */
+function boundNames(pattern) {
+  if (!pattern) return [];
+  if (pattern.type === "Identifier") return [pattern.name];
+  const parts = pattern.properties ?? pattern.elements;
+  return (parts ?? [pattern.value ?? pattern.left ?? pattern.argument]).flatMap(boundNames);
+}
+
+/**
+ * The nearest declaration around a node.
+ * @param {Node} node
+ * @returns {Node | undefined}
+ */
+function declarationOf(node) {
+  while (node && !node.type.endsWith("Declaration")) node = node.parent;
+  return node;
+}
+
+module.exports = {
+  Analysis,
+  boundNames,
+  declarationOf,
+  evaluate,
+  initialValue,
+  isTarget,
+  memberName,
+  parse,
+};

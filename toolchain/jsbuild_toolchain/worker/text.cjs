@@ -105,6 +105,7 @@ class Edits {
     this.text = text;
     /** @type {{start: number, end: number, text: string, origin: number}[]} */
     this.list = [];
+    this.leading = 0;
   }
 
   /**
@@ -124,6 +125,16 @@ class Edits {
    */
   insert(at, text, origin = at) {
     this.replace(at, at, text, origin);
+  }
+
+  /**
+   * Inserts ahead of what `insert` puts at the same place.
+   * @param {number} at
+   * @param {string} text
+   * @param {number} [origin]
+   */
+  lead(at, text, origin = at) {
+    this.list.splice(this.leading++, 0, { start: at, end: at, text, origin });
   }
 
   /** @returns {Stage & {forward(offset: number): number}} */

@@ -83,5 +83,6 @@ export type DependencyKind = "import" | "require" | "weak" | "context" | "helper
 export type Mark =
   | { type: "dependency"; specifier: string; kind: DependencyKind; optional: boolean; at: number }
   | { type: "name"; specifier: string; name: string }
+  | { type: "global"; name: string }
   | { type: "computed"; at: number }
   | { type: "error"; message: string; at: number };
