@@ -215,6 +215,11 @@ def test_polyfills_and_modules_before_main_run_first(app):
     assert "unused.ios.js is in getModulesRunBeforeMainModule" in app.run("//:app").stderr
     assert printed(app) == ["polyfill", "named", "setup", "main"]
 
+    # An older React Native's command overrules the list.
+    older = "node_modules/@react-native/metro-config"
+    app.write({f"{older}/package.json": {}, f"{older}/index.js": ""})
+    assert printed(app) == ["polyfill", "named", "main"]
+
 
 def test_transform_options_decide_what_is_inlined_unless_the_target_does(app):
     def config(transform):
@@ -328,6 +333,8 @@ def test_defaults_pass_from_an_older_metro_which_hides_its_files_and_makes_a_cac
     ("text", "said"),
     [
         ("require('./gone')", "Cannot find module './gone'"),
+        ("const a = null;\na.b;", "(reading 'b')\n  at metro.config.js:2\n"),
+        ("1;\n2;\nno code", "at metro.config.js:3\n"),
         ("module.exports = 3", "it must export an object"),
         ("exports.resolver = {sourceExts: 'js'}", "resolver.sourceExts must be a list of strings"),
         ("exports.watchFolders = [__dirname + '/../lib']", "sandbox: {read: [../lib]}"),

@@ -5,7 +5,7 @@ const path = require("node:path");
 const { pathToFileURL } = require("node:url");
 const { isProxy } = require("node:util").types;
 const { unsupported } = require("./metro-settings.cjs");
-const { packageLoader, setEnvironment } = require("./project.cjs");
+const { isTheApps, packageLoader, setEnvironment } = require("./project.cjs");
 const { Places } = require("./places.cjs");
 const { holdRecipeWrites } = require("./recipe.cjs");
 const { sentry } = require("./sentry.cjs");
@@ -18,6 +18,22 @@ const STOCK_TRANSFORMER =
 /** @type {Map<string, Promise<{config: any, env: Record<string, string>, prelude: string}>>} */
 const configs = new Map();
 
+/** @param {string} folder */
+const reactNativesConfig = (folder) => packageLoader("@react-native/metro-config", folder, [])("@react-native/metro-config");
+
+/**
+ * Until it had `setFrameworkDefaults`, React Native's command put its own modules before the entry
+ * in the place of a config's.
+ * @param {string} folder
+ */
+function overrulesBeforeMain(folder) {
+  try {
+    return !reactNativesConfig(folder).setFrameworkDefaults;
+  } catch {
+    return false; // It is not installed.
+  }
+}
+
 /**
  * The defaults of each of Metro, React Native and Expo that the app has, in that order.
  * @param {string} folder
@@ -28,7 +44,7 @@ function stockConfigs(folder, withExpo) {
   const routes = [["@react-native/metro-config"], ["react-native", "@react-native/community-cli-plugin"]];
   const makers = [
     () => packageLoader("metro-config", folder, routes)(".").getDefaultConfig.getDefaultValues(folder),
-    () => packageLoader("@react-native/metro-config", folder, [])("@react-native/metro-config").getDefaultConfig(folder),
+    () => reactNativesConfig(folder).getDefaultConfig(folder),
     () => withExpo && packageLoader("expo", folder, [])("./metro-config").getDefaultConfig(folder),
   ];
   return makers.flatMap((make) => {
@@ -73,10 +89,30 @@ async function evaluate(file) {
     const isNew = (/** @type {[string, unknown]} */ [name, value]) => name !== "JSBUILD" && before[name] !== value;
     const env = /** @type {Record<string, string>} */ (Object.fromEntries(Object.entries(process.env).filter(isNew)));
     return { config, env, prelude: added.join("\n") };
+  } catch (error) {
+    throw error instanceof Error ? explained(error, file) : error;
   } finally {
     allowWrites();
     setEnvironment(before);
   }
+}
+
+/**
+ * Adds the line of the app's own code at which a config failed, and the usual remedies.
+ * @param {NodeJS.ErrnoException} error
+ * @param {string} file
+ */
+function explained(error, file) {
+  const places = [...(error.stack ?? "").matchAll(/(?:^|\(|at (?:async )?)(?:file:\/\/)?(\/[^\n]*?:\d+)(?::\d+\)?)?$/gm)];
+  const place = places.map((match) => match[1]).find(isTheApps);
+  const lines = [error.message.split("\nRequire stack:")[0], place && `at ${place}`];
+  if (error.code === "EROFS" || error.code === "EACCES") {
+    lines.push("a config cannot write in the workspace: make the file before the build, or with a genrule");
+  }
+  if (/\.[cm]?ts$/.test(file) && !(/** @type {any} */ (process.features).typescript)) {
+    lines.push(`Node ${process.version} does not run TypeScript: use Node 22.18 or later`);
+  }
+  return new Error(lines.filter(Boolean).join("\n"));
 }
 
 /** @param {string} file */
@@ -168,6 +204,7 @@ async function describeConfig(request) {
   if (patterns?.some((/** @type {unknown} */ pattern) => !(pattern instanceof RegExp))) {
     throw new Error("resolver.blockList must be a regular expression, or a list of them");
   }
+  const beforeMain = serializer.getModulesRunBeforeMainModule?.(path.relative(project, entries[0]));
   const registry = transformer.assetRegistryPath;
   return {
     isExpo,
@@ -183,7 +220,7 @@ async function describeConfig(request) {
       polyfills: paths(serializer.getPolyfills?.({ platform }), "serializer.getPolyfills()"),
       added_polyfills: paths(serializer.polyfillModuleNames, "serializer.polyfillModuleNames"),
       before_main: paths(
-        serializer.getModulesRunBeforeMainModule?.(path.relative(project, entries[0])),
+        beforeMain && !isExpo && overrulesBeforeMain(homeOf(file)) ? undefined : beforeMain,
         "serializer.getModulesRunBeforeMainModule()",
       ),
       asset_registry: registry && registry !== "missing-asset-registry-path" ? places.ifAbsolute(registry) : undefined,

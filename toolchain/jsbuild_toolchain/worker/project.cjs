@@ -180,6 +180,14 @@ function packageLoader(name, project, routes) {
   throw new SourceError(`${name} is needed and is not installed: add it to the app's packages`);
 }
 
+/**
+ * Whether a loaded file is the app's own code.
+ * @param {string} file
+ */
+function isTheApps(file) {
+  return !file.includes("/node_modules/") && !file.startsWith(`${__dirname}/`);
+}
+
 /** @param {Record<string, string | undefined>} env */
 function setEnvironment(env) {
   for (const name of Object.keys(process.env)) delete process.env[name];
@@ -203,4 +211,4 @@ function enter(project, env) {
   startRecording();
 }
 
-module.exports = { enter, packageLoader, record, recordResolution, setEnvironment, takeReads };
+module.exports = { enter, isTheApps, packageLoader, record, recordResolution, setEnvironment, takeReads };

@@ -5,6 +5,7 @@
 const fs = require("node:fs");
 const { syncBuiltinESMExports } = require("node:module");
 const { PassThrough } = require("node:stream");
+const { isTheApps } = require("./project.cjs");
 
 const HOOKS = /\b(?:processModuleFilter|createModuleIdFactory)\b/;
 const WRITES = ["writeFile", "appendFile", "truncate", "mkdir", "rm", "rmdir", "unlink"];
@@ -36,11 +37,6 @@ function holdRecipeWrites(config) {
   return () => {
     isLoading = false;
   };
-}
-
-/** @param {string} file */
-function isTheApps(file) {
-  return !file.includes("/node_modules/") && !file.startsWith(`${__dirname}/`);
 }
 
 module.exports = { holdRecipeWrites };
