@@ -118,6 +118,20 @@ def test_known_plugins_run_only_where_they_are_needed(app, requests):
     assert app.run("a.js", env={"API": "set"})[0] == '"set" "set"'
 
 
+def test_a_package_goes_through_babel_only_for_a_real_decorator(app, requests):
+    files = {
+        "node_modules/marked/member.ts": "const d = () => { log(1) };\nclass A {\n@d n = 1 }",
+        "node_modules/marked/class.ts": "const d = () => { log(2) };\n@d export class A {}",
+        "node_modules/marked/plain.js": "const d = () => { log(3) };\n@d class A {}",
+        "node_modules/marked/comment.js": "/*\n@example\n*/ log(4)",
+    }
+    decorators = ["@babel/plugin-proposal-decorators", {"version": "legacy"}]
+    imports = "".join(f"import './{name}';" for name in files)
+    assert app.write(config(decorators) | files | {"a.js": imports}).run("a.js") == list("1234")
+    through_babel = {r["file"].rpartition("/")[2] for r in requests if "babel" in r}
+    assert through_babel == {"member.ts", "class.ts", "plain.js"}
+
+
 def test_an_unknown_plugin_runs_everywhere_and_says_so(app):
     app.write(config("./plugin.js") | {"plugin.js": "module.exports = " + PLUGIN % "1"})
     assert words(app, "a.js", "src/b.ts") == ["1", "1"]

@@ -42,16 +42,25 @@ class Need(NamedTuple):
         "specifiers",  # It is asked about a compiled file's dependencies.
         "console",  # The worker does its work.
     ]
-    pattern: bytes = b""
-    in_packages: bool = True  # False if it leaves node_modules alone.
+    # Any may match. Several that each start with a word are found far sooner than one with `|`.
+    patterns: tuple[bytes, ...] = (b"",)
+    spares: str = "\0"  # It leaves alone the files whose paths have this.
 
 
+_PACKAGES = "node_modules/"
 _NEVER = Need("never")
-_DECORATED = Need("whole", rb"(?m)^[ \t]*(?:export\s+(?:default\s+)?)?@[\w$(]|[(,] ?@[\w$.]+\(")
+# Packages have many an @ in comments. One that has a decorator fails to parse, and is tried again.
+_DECORATED = Need(
+    "whole", (rb"(?m)^[ \t]*(?:export\s+(?:default\s+)?)?@[\w$(]|[(,] ?@[\w$.]+\(",), _PACKAGES
+)
 _WORKLET = (
-    rb"""worklet['"]|__worklet|Gesture(?:\s*\.|\()|useAnimated|useDerivedValue|useFrameCallback"""
-    rb"|createAnimatedPropAdapter|with(?:Callback|Decay|Repeat|Spring|Timing)"
-    rb"|(?:run|schedule|execute)On(?:UI|Runtime)"
+    rb"""worklet(?:['"]|(?<=__worklet))""",
+    rb"Gesture(?:\s*\.|\()",
+    rb"Animated(?:(?<=useAnimated)|PropAdapter)",
+    rb"useDerivedValue",
+    rb"useFrameCallback",
+    rb"with(?:Callback|Decay|Repeat|Spring|Timing)",
+    rb"On(?:UI|Runtime)",
 )
 # JSX, a hook's call, a directive that opts in, or Flow's syntax for components and hooks.
 _COMPONENT = rb"</|/\s*>|\buse[A-Z0-9]|use (?:memo|forget)|\b(?:component|hook)\s+\w+\s*[(<]"
@@ -82,28 +91,30 @@ def _worklets(item: Item, options: CompileOptions) -> Need | None:
     if any(item.options.get(name) for name in ("bundleMode", "substituteWebPlatformChecks")):
         return None
     # In development it also warns of a shared value's `.value` in an inline style.
-    styles = rb"|style\s*=\s*\{(?s:.*?)\.value\b" * (options.mode == "development")
-    return Need("alone", _WORKLET + styles)
+    styles = (rb"style\s*=\s*\{(?s:.*?)\.value\b",) * (options.mode == "development")
+    # React Native has no worklet, but its Animated has hooks of the same names.
+    return Need("alone", _WORKLET + styles, f"{_PACKAGES}react-native/")
 
 
 def _environment(_: Item, options: CompileOptions) -> Need:
     # Nearly every library reads NODE_ENV, and a phone gets the same value without the plugin.
     but_mode = rb"(?!\.NODE_ENV\b)" * (options.platform != "node")
-    return Need("alone", rb"process\s*(?:\.\s*env\b|\[.env.\])" + but_mode)
+    return Need("alone", (rb"process\s*(?:\.\s*env\b|\[.env.\])" + but_mode,))
 
 
 def _dotenv(item: Item, options: CompileOptions) -> Need:
     module = re.escape(str(item.options.get("moduleName", "@env")).encode())
-    return Need("alone", _environment(item, options).pattern + b"|" + module + b"['\"]")
+    return Need("alone", (*_environment(item, options).patterns, module + b"['\"]"))
 
 
 def _react_compiler(item: Item, _: CompileOptions) -> Need:
     pattern = b"" if item.options.get("compilationMode") == "all" else _COMPONENT
-    return Need("alone", pattern, in_packages=item.options.get("sources") is not None)
+    need = Need("alone", (pattern,))
+    return need._replace(spares=_PACKAGES) if item.options.get("sources") is None else need
 
 
 def _class_properties(item: Item, _: CompileOptions) -> Need:
-    return _NEVER if item.options.get("loose") else Need("whole", rb"\bclass\s")
+    return _NEVER if item.options.get("loose") else Need("whole", (rb"class\s(?<!\wclass\s)",))
 
 
 def _without_options(item: Item, _: CompileOptions) -> Need | None:
@@ -135,7 +146,7 @@ _KNOWN: Mapping[str, Callable[[Item, CompileOptions], Need | None]] = {
     "react-native-worklets": _worklets,
     "react-native-worklets-core": _worklets,
     "babel-plugin-react-compiler": _react_compiler,
-    "@expo/ui": _always(Need("alone", rb"""\A(?=(?s:.*)\.select\b)(?s:.*)@expo/ui['"]""")),
+    "@expo/ui": _always(Need("alone", (rb"""\A(?=(?s:.*)\.select\b)(?s:.*)@expo/ui['"]""",))),
     "react-native-dotenv": _dotenv,
     "babel-plugin-inline-dotenv": _environment,
     "babel-plugin-transform-inline-environment-variables": _environment,
@@ -158,6 +169,14 @@ def _need(item: Item, options: CompileOptions) -> Need | None:
     return _NEVER if _LOWERED_BY_SWC.fullmatch(item.name) else None
 
 
+_Test = Callable[[str, bytes], bool]
+
+
+def _test(need: Need) -> _Test:
+    searches = [re.compile(pattern).search for pattern in need.patterns]
+    return lambda path, source: need.spares not in path and any(s(source) for s in searches)
+
+
 class BabelRun(NamedTuple):
     plugins: tuple[int, ...] | None  # Indexes of the only plugins to run; None for everything.
     add_preset: bool = False
@@ -175,8 +194,8 @@ class Plan:
         self.resolves_relative = False
         self.kept_console: tuple[str, ...] | None = None
         self.has_decorators = False
-        self._alone: list[tuple[int, re.Pattern[bytes], bool]] = []
-        self._whole: list[tuple[re.Pattern[bytes], bool]] = []
+        self._alone: list[tuple[int, _Test]] = []
+        self._whole: list[_Test] = []
         self._plugins = config.plugins
         for index, item in enumerate(config.plugins):
             self._add(index, item, _need(item, options))
@@ -185,7 +204,7 @@ class Plan:
                 self._add(-1, item, None)
         if config.has_expo:
             self.has_decorators = True
-            self._add(-1, Item("", {}), Need("whole", _EXPO_WHOLE, in_packages=False))
+            self._add(-1, Item("", {}), Need("whole", (_EXPO_WHOLE,), _PACKAGES))
         has_preset = bool(config.presets) or config.has_expo
         asked = options.transformer == "babel"
         self._everywhere = asked or bool(self.unknown)
@@ -198,9 +217,9 @@ class Plan:
             with_options = " with these options" * (item.name in _KNOWN)
             self.unknown.append((item.name or "a plugin written in the config") + with_options)
         elif need.how == "alone":
-            self._alone.append((index, re.compile(need.pattern), need.in_packages))
+            self._alone.append((index, _test(need)))
         elif need.how == "whole":
-            self._whole.append((re.compile(need.pattern), need.in_packages))
+            self._whole.append(_test(need))
             self.has_decorators |= need == _DECORATED
         elif need.how == "specifiers":
             self.resolvers.append(index)
@@ -210,15 +229,10 @@ class Plan:
             earlier = kept if self.kept_console is None else self.kept_console
             self.kept_console = tuple(name for name in kept if name in earlier)
 
-    def run_for(self, source: bytes, is_own: bool = True) -> BabelRun | None:
-        whole = (pattern for pattern, in_packages in self._whole if is_own or in_packages)
-        if self._everywhere or any(pattern.search(source) for pattern in whole):
+    def run_for(self, path: str, source: bytes) -> BabelRun | None:
+        if self._everywhere or any(test(path, source) for test in self._whole):
             return self.whole
-        needed = [
-            index
-            for index, pattern, in_packages in self._alone
-            if (is_own or in_packages) and pattern.search(source)
-        ]
+        needed = [index for index, test in self._alone if test(path, source)]
         if not needed:
             return None
         items = [self._plugins[index] for index in needed]

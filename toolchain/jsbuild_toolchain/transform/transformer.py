@@ -101,7 +101,7 @@ class Transformer:
         if extension == "json" and on_disk:
             return compile_json(shown, source)
         plan = (yield from self._babel.plan(path)) if on_disk else None
-        run = plan.run_for(source, "node_modules" not in shown) if plan else None
+        run = plan.run_for(shown, source) if plan else None
         # A plugin may add a use of any name.
         words = None if run and not run.shared_as else source
         request = self._request(kind, _LANGUAGES.get(extension, "js"), words, path, plan)
