@@ -143,7 +143,7 @@ def test_packages_typescript_and_externals(project):
 
 
 def test_errors_and_cycles_say_where(project):
-    cases = ("missing", "syntax", "name", "cycle")
+    cases = ("missing", "syntax", "name", "cycle", "style", "empty")
     project.write(
         {
             "BUILD.yaml": targets(
@@ -158,6 +158,9 @@ def test_errors_and_cycles_say_where(project):
             "missing.js": "//\nimport 'left-pad';",
             "syntax.js": "//\nlet a = ;",
             "name.js": "import {nope} from './a'; nope();",
+            "style.js": "import './a.css';",
+            "a.css": ".a {}",
+            "empty.js": "",
             "cycle.js": "export {a} from './a';",
             "a.js": "import {b} from './b'; export const a = () => b;",
             "b.js": "import {a} from './a'; export const b = () => a;",
@@ -175,7 +178,8 @@ def test_errors_and_cycles_say_where(project):
         'own/tsconfig.json: cannot find "./gone", which it extends',
         "own/tsconfig.json: `paths` must give a list of paths for each name",
     ]
-    assert errors["//:cycle"] is None
+    assert errors["//:style"].startswith("a.css:1:1: ") and "`plugins`" in errors["//:style"]
+    assert errors["//:cycle"] is errors["//:empty"] is None
     assert "import cycle: a.js -> b.js -> a.js" in done.stderr
     assert str(project.root) not in done.stderr
 

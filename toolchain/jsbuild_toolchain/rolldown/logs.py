@@ -12,6 +12,7 @@ from jsbuild_toolchain.rolldown.imports import LibraryResolver, position_of
 from jsbuild_toolchain.transform.frames import source_error
 
 _SHOWN = 10
+_READ_BY_ROLLDOWN = ("js", "jsx", "ts", "tsx", ".json")
 _UNRESOLVED = ("UNRESOLVED_IMPORT", "UNLOADABLE_DEPENDENCY")
 
 
@@ -61,6 +62,8 @@ class Logs:
         shown, source = self._files.relative(found.path), self._files.read(found.path)
         if log.code == "UNRESOLVED_IMPORT" and log.exporter:
             return self._unresolved(log.exporter, found.path, source) or f"{shown}: {message}"
+        if not (log.plugin or found.path.endswith(_READ_BY_ROLLDOWN)):
+            message = f"{message.rstrip('.')}. A file of this kind needs one of `plugins`."
         return str(source_error(shown, source, message, log.position))
 
     def _unresolved(self, specifier: str, origin: str, source: bytes) -> str | None:

@@ -136,7 +136,7 @@ function fromSources(settings, format, own, warnings) {
     platform: format === "cjs" ? "node" : "neutral",
     plugins: [settings.plugins.length > 0 && externals.plugin(), ...own, feed(settings, externals)],
     transform: settings.transform,
-    moduleTypes: { ".js": "jsx" },
+    moduleTypes: { ".js": "jsx", ".css": "js" },
     checks: {
       circularDependency: true,
       bundlerTimings: false,
@@ -158,7 +158,7 @@ function fromSources(settings, format, own, warnings) {
  */
 function fromChunk({ out, published }, chunk) {
   const needsHost = /\bimport\.meta\b|\b__require\b/.test(chunk.code);
-  if (needsHost || chunk.imports.length > 0 || chunk.dynamicImports.length > 0) return undefined;
+  if (!chunk.map || needsHost || chunk.imports.length > 0 || chunk.dynamicImports.length > 0) return undefined;
   const { mappings, names, sourcesContent } = chunk.map;
   const sources = chunk.map.sources.map((/** @type {string} */ s) => path.resolve(published, s));
   const code = chunk.code.replace(/\/\/# sourceMappingURL=.*\n?$/, "");

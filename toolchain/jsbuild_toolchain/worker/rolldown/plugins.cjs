@@ -83,7 +83,7 @@ function watched(plugin, { name, timeout }, watchdog) {
 function javaScriptAfterPlugins() {
   /** @type {Map<string, string>} */
   const before = new Map();
-  const filter = { id: /\.(?:json|css|txt)$/ };
+  const filter = { id: /\.(?:json|txt)$/ };
   /** @type {(code: string, id: string) => object | null} */
   const after = (code, id) => {
     const isModule = /^\s*export\b|\bexport\s+default\b|\bmodule\.exports\b/m.test(code);
