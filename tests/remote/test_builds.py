@@ -174,3 +174,17 @@ def test_a_dead_server_costs_one_warning_and_the_build_is_right(checkout):
     files = [path for path in project.cache.rglob("*") if path.is_file()]
     assert not any(b"hunter2" in path.read_bytes() for path in files)
     assert "hunter2" not in done.stdout + done.stderr
+
+
+def test_a_result_whose_walk_was_spared_hits_only_for_the_same_files(nginx, checkout):
+    remote = ("//app:shop", "--remote-cache", nginx.url)
+    edit = {"app/shop.js": "import './cart'; console.log('edited');", "app/cart.js": ""}
+    first = checkout("first").write({**edit, "app/shop.js": "import './cart';"})
+    first.build("//app:shop")
+    first.write(edit).build(*remote, "--remote-upload")
+
+    same = checkout("same").write(edit)
+    assert statuses(same.build(*remote))["shop"] == "remote"
+    assert same.outputs() == first.outputs()
+    other = checkout("other").write({**edit, "app/cart.js": "console.log('cart');"})
+    assert statuses(other.build(*remote))["shop"] == "built"
