@@ -97,7 +97,8 @@ class Builder:
         requested = select(TargetGraph(workspace))
         targets = with_dependencies(requested)
         self._listener.planned(targets)
-        executor = self._executor_for(workspace)
+        cache = self._cache.identity()
+        executor = self._executor_for(workspace, cache)
         executor.begin_build()
         executor.spans.append(Span("jsbuild", "load", start, time.time()))
         store = BlobStore(self._cache.blobs)
@@ -123,10 +124,12 @@ class Builder:
         report = BuildReport(
             requested, reports, stats, observations, consistent, executor.spans, uploads
         )
-        return report, build.worth_retrying
+        has_lost_cache = not report.succeeded and self._cache.identity() != cache
+        return report, build.worth_retrying or has_lost_cache
 
-    def _executor_for(self, workspace: Workspace) -> Executor:
-        confined_as = workspace.settings.sandbox, workspace.roots, workspace.code_digest
+    def _executor_for(self, workspace: Workspace, cache: object) -> Executor:
+        """A worker's sandbox holds on to the cache's folders, even to deleted ones."""
+        confined_as = workspace.settings.sandbox, workspace.roots, workspace.code_digest, cache
         if self._executor is None or confined_as != self._confined_as:
             self.__exit__()
             required = workspace.settings.sandbox.level == "required"

@@ -40,6 +40,14 @@ class CacheLayout:
         self.memo = f"{self.work}/memo"
         self.jobs = f"{self.work}/jobs"  # A folder for each running worker.
 
+    def identity(self) -> tuple[int, int] | None:
+        """Changes when the whole cache is deleted."""
+        try:
+            status = os.stat(f"{self.root}/{CACHE_TAG}")
+        except FileNotFoundError:
+            return None
+        return status.st_ino, status.st_mtime_ns
+
     def create(self) -> None:
         for folder in (self.blobs, self.state, self.staging, self.jobs):
             os.makedirs(folder, exist_ok=True)

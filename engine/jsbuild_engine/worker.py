@@ -52,13 +52,13 @@ def _serve(channel: Channel, number: int, request: Request, disk: Disk) -> None:
         out=f"{request.folder}/out",
         scratch=f"{request.folder}/scratch",
         inputs=request.inputs,
-        tables={name: Table.from_blob(path) for name, path in request.tables.items()},
         env=request.env,
         tool=request.tool,
         jobs=request.jobs,
     )
     message, transient = None, False
     try:
+        job.tables = {name: Table.from_blob(path) for name, path in request.tables.items()}
         _call(request, job)
     except JsbuildError as error:
         message, transient = str(error), isinstance(error, TransientError)

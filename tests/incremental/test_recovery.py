@@ -7,7 +7,7 @@ import time
 
 import pytest
 
-from support.apps import HELLO, IOS
+from support.apps import HELLO, IOS, base, business, genrule, targets
 from support.project import JSBUILD, Project
 
 
@@ -138,3 +138,15 @@ def test_the_cache_keeps_to_its_limit_and_touches_nothing_else(project, clean):
     assert project.outputs() == clean
     assert project.run("clean").returncode == 0
     assert project.outputs() == {}
+
+
+def test_the_cache_may_be_deleted_during_a_build(project):
+    slow = genrule("touch started; sleep 0.5; echo 'console.log(1);' > $OUTS", "made.js")
+    declared = targets(base=base(), slow=slow, business=business("made.js", deps=":slow"))
+    build = start(project.write({"BUILD.yaml": declared, "base.js": ""}))
+    while not any(project.cache.glob("*/staging/*/workspace/started")):
+        assert build.poll() is None
+        time.sleep(0.02)
+    project.cache.rename(project.cache.with_name("gone"))
+    assert build.wait() == 0
+    assert project.execute("//:base", "//:business") == "1\n"
