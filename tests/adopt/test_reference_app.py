@@ -79,7 +79,7 @@ def test_the_arguments_of_gradles_task(app):
         *("--reset-cache", "--entry-file", app.root / "base.js"),
         *("--bundle-output", assets / "index.android.bundle", "--assets-dest", resources),
         *("--sourcemap-output", source_map, "--minify", "false"),
-        *("--ship", "//:shop", "--ship", "//:wallet", "--verbose"),
+        *("--ship", ":shop", "--ship", ":wallet", "--verbose"),
         cwd=app.root,
         env=app.environment({"JSBUILD_BINARY": JSBUILD}),
     )

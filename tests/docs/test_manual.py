@@ -39,11 +39,18 @@ def test_a_tutorial_runs_as_written(project, name):
     assert checked
 
 
+def anchors_of(page):
+    titles = re.findall(r"^#+ (.*)", BLOCK.sub("", page.read_text()), re.M)
+    return [re.sub(r"[^\w-]", "", title.lower().replace(" ", "-")) for title in titles]
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_and_flags_exist(page):
     text = page.read_text()
-    for target in re.findall(r"\]\((?!https?:|#)([^)#\s]+)", text):
-        assert (page.parent / target).exists(), target
+    for target, anchor in re.findall(r"\]\((?!https?:)([^)#\s]*)#?([^)\s]*)\)", text):
+        linked = page.parent / (target or page.name)
+        assert linked.exists(), target
+        assert not anchor or anchor in anchors_of(linked), f"{target}#{anchor}"
     for _, block in BLOCK.findall(text):
         for line in re.findall(r"(?:^|[$|&] )jsbuild ([^|#&\n]*)", block, re.M):
             command = line.split()[0] if line.split()[0] in COMMANDS else "build"
