@@ -87,7 +87,9 @@ MIXED = {
         log(late, growing.added, twice, onlySecond, unwrap(all), String(all));
         log(all === require('./methods'));
     """,
-    "calls.js": "import * as all from './methods'; log(all.outer());",
+    "calls.js": "import * as all from './methods'; import './passed'; log(all.outer());",
+    "passed.js": "import {all} from './passes'; log(all.outer());",
+    "passes.js": "export * as all from './methods';",
     "methods.js": """
         export function outer() { return this.inner(); }
         export const inner = () => 'inner';

@@ -39,17 +39,17 @@ function needsPlainExports(use) {
 }
 
 /**
- * The names that the file calls as `all.name()`. Joined, such a call gets no `this`.
+ * The names that the file calls as `all.name()`, where `all` may be a namespace. Joined, such a
+ * call gets no `this`, or one without the exports that nothing else names.
  * @param {Rewrite} file
  * @param {Linkage} linkage
  */
 function namespaceCalls({ scopes }, linkage) {
-  const uses = [...linkage.imported].flatMap(([local, [, name]]) =>
-    name === "*" ? (scopes.top.get(local)?.references ?? []) : [],
-  );
-  return uses
+  const isDynamic = scopes.notable.some(({ type }) => type === "ImportExpression");
+  const imported = [...linkage.imported.keys()].flatMap((local) => scopes.top.get(local)?.references ?? []);
+  return (isDynamic ? scopes.pending : imported)
     .map(({ parent }) => parent)
-    .filter((member) => member.parent.callee === member && member.parent.type === "CallExpression")
+    .filter((member) => member.parent?.callee === member && member.parent.type === "CallExpression")
     .flatMap(({ property }) => property?.name ?? []);
 }
 
@@ -119,7 +119,7 @@ function joinable(compiled, linkage, dependencies, toSource, sourceLines) {
     last = origin;
   }
   const [calls, methods] = [namespaceCalls(compiled, linkage), exportedMethods(compiled, linkage)];
-  return JSON.stringify({ code, mappings: codec().encode(rows), calls, methods });
+  return JSON.stringify({ code, mappings: codec().encode(rows), calls: [...new Set(calls)], methods });
 }
 
 module.exports = { joinable };
