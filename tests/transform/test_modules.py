@@ -122,6 +122,18 @@ def test_a_name_for_an_inlined_name_is_read_late(compiler):
     assert compiler.run("a.js") == ['"late" "late" "late" "default" "undefined"']
 
 
+@pytest.mark.parametrize("platform", ["ios", "node"])
+def test_a_member_that_is_patched_is_copied_first(compiler, platform):
+    source = """
+        const b = require('./b.js'), again = require('./b.js'), {f} = b, g = b.g;
+        b.f = () => 'new ' + f();
+        again.g = () => 'new ' + g();
+        log(b.f(), b.g());
+    """
+    compiler.write({"a.js": source, "b.js": "exports.f = () => 'f'; exports.g = () => 'g'"})
+    assert compiler.run("a.js", platform=platform, inline_requires=True) == ['"new f" "new g"']
+
+
 def test_an_export_that_changes_is_a_plain_property(compiler):
     compiler.write(
         {

@@ -7,7 +7,7 @@ const { rewriteFlowEnums } = require("./enums.cjs");
 const { Linkage } = require("./imports.cjs");
 const { bundleIndirectRequires } = require("./indirect-requires.cjs");
 const { hasBrokenLoop } = require("./loops.cjs");
-const { checkDeclarations, lower, sharesHelpers } = require("./lower.cjs");
+const { checkEarlyErrors, lower, sharesHelpers } = require("./lower.cjs");
 const { keepProbes } = require("./probes.cjs");
 const { rewriteRequires } = require("./requires.cjs");
 const { Rewrite } = require("./rewrite.cjs");
@@ -52,7 +52,7 @@ async function compile(request, bytes) {
     const lowerAndRead = (/** @type {boolean} */ mendsLoops) => {
       stages.length = before;
       const { stages: added, flow } = lower(written, request, mendsLoops);
-      if (request.firstParty && !flow) checkDeclarations(written, request);
+      if (request.firstParty && !flow) checkEarlyErrors(written, request);
       stages.push(...added);
       return new Rewrite(text(), request, {
         source,
@@ -71,7 +71,7 @@ async function compile(request, bytes) {
     if (request.kind === "module") {
       linkage.rewrite();
       if (request.node) bundleIndirectRequires(file);
-      rewriteRequires(file, new Set(linkage.exported.values()));
+      rewriteRequires(file, linkage.inliner);
     } else if (linkage.sources.size > 0 || linkage.exported.size > 0) {
       throw new SourceError("a polyfill runs before modules exist: it cannot import or export", 0);
     }

@@ -148,8 +148,11 @@ function removeConsole(file, kept) {
  */
 function lowerRegExp(file, node) {
   let { pattern, flags } = node.regex;
-  if (!flags.includes("v") && !(flags.includes("u") && /\\p\{/i.test(pattern))) return;
+  const isLowered = flags.includes("v") || (flags.includes("u") && /\\p\{/i.test(pattern));
   try {
+    // No parser so far has looked inside it, and one bad pattern makes Hermes refuse the bundle.
+    if (!isLowered && file.request.firstParty) RegExp(pattern, flags);
+    if (!isLowered) return;
     pattern = regexpu()(pattern, flags, {
       unicodePropertyEscapes: "transform",
       unicodeSetsFlag: "transform",

@@ -161,9 +161,9 @@ class Linkage {
         if (isTarget(use)) file.refuseWrite(use);
         else if ((callee === use && type === "CallExpression") || tag === use) {
           file.replace(use, `0,${read(use)}`);
-        } else if (!(this.isLazy(taken[0]) && this.inliner.move(use, read))) {
-          file.replace(use, read(use));
-        }
+        } else if (this.isLazy(taken[0])) {
+          this.inliner.put(use, { specifier: taken[0].specifier, member: taken[1], read });
+        } else file.replace(use, read(use));
       }
     }
   }

@@ -7,7 +7,12 @@ const { isTarget, memberName } = require("./scope.cjs");
 /** @import {Node} from "./types" */
 /** @import {Rewrite} from "./rewrite.cjs" */
 
-/** @typedef {(use: Node) => string} Reader Gives the expression to put at a use. */
+/**
+ * @typedef {object} Inlined A module, or one of its members.
+ * @property {string} specifier
+ * @property {string} [member]
+ * @property {(use: Node) => string} read Gives the expression to put at a use.
+ */
 
 const NEVER_INLINED = new Set([
   "React",
@@ -28,6 +33,8 @@ class Inliner {
     this.exported = exported;
     /** @type {Set<string>} Each `specifier.member` that the file assigns to. */
     this.assigned = new Set();
+    /** @type {[Node, Inlined][]} The uses that may set a top-level variable. */
+    this.waiting = [];
   }
 
   /**
@@ -42,70 +49,76 @@ class Inliner {
   }
 
   /**
-   * Moves an expression to the uses of the variable that it sets, if it sets one.
-   * @param {Node} value
-   * @param {Reader} read
-   * @param {string} [specifier] Set where the value is a whole module.
-   * @returns {boolean} False where the expression has to stay.
+   * Replaces an expression, or by `finish` the uses of the variable that it sets.
+   * @param {Node} use
+   * @param {Inlined} inlined
    */
-  move(value, read, specifier) {
-    const { parent } = value;
-    if (specifier !== undefined && parent.object === value && !this.file.values.has(parent)) {
-      const member = this.member(read, specifier, memberName(parent));
-      return member !== undefined && this.move(parent, member);
+  put(use, inlined) {
+    const value = use.parent.object === use ? use.parent : use;
+    const { init, parent: declaration } = value.parent;
+    if (init === value && declaration.parent.type === "Program") this.waiting.push([use, inlined]);
+    else this.file.replace(use, inlined.read(use));
+  }
+
+  /** Goes down the file, as Metro does: that decides which members are known to be assigned. */
+  finish() {
+    const { waiting } = this;
+    for (let sorted = 0; waiting.length > 0; ) {
+      if (waiting.length > sorted) waiting.sort(([a], [b]) => b.start - a.start);
+      const [use, inlined] = /** @type {[Node, Inlined]} */ (waiting.pop());
+      sorted = waiting.length;
+      if (!this.move(use, inlined)) this.file.replace(use, inlined.read(use));
     }
-    if (parent.init !== value || parent.parent.parent?.type !== "Program") return false;
-    const moved =
-      parent.id.type === "ObjectPattern" && specifier !== undefined
-        ? this.moveProperties(parent.id, read, specifier)
-        : this.replaceUses(parent.id, read, specifier);
-    if (!moved) return false;
-    const declaration = parent.parent;
-    const { start, end } = declaration.declarations.length === 1 ? declaration : parent;
-    this.file.edits.replace(start, end, start === parent.start ? `${this.file.prefix}moved` : "");
+  }
+
+  /**
+   * @param {Node} value
+   * @param {Inlined | undefined} inlined
+   * @returns {boolean} False where the variable has to stay.
+   */
+  move(value, inlined) {
+    const { parent } = value;
+    if (!inlined || this.file.values.has(parent)) return false;
+    if (parent.object === value) return this.move(parent, memberOf(inlined, memberName(parent)));
+    /** @type {boolean[]} */
+    const moved = parent.id.properties?.map((/** @type {Node} */ { key, computed, value: id }) =>
+      this.replaceUses(id, key && !computed ? memberOf(inlined, key.name ?? key.value) : undefined),
+    ) ?? [this.replaceUses(parent.id, inlined)];
+    if (moved.length === 0 || moved.includes(false)) return false;
+    const { declarations, start, end } = parent.parent;
+    if (declarations.length === 1) this.file.edits.replace(start, end, "");
+    else this.file.replace(value, "0");
     return true;
-  }
-
-  /**
-   * @param {Reader} read
-   * @param {string} specifier
-   * @param {string | undefined} name
-   * @returns {Reader | undefined}
-   */
-  member(read, specifier, name) {
-    if (name === undefined || this.assigned.has(`${specifier}.${name}`)) return undefined;
-    return (use) => `${read(use)}[${JSON.stringify(name)}]`;
-  }
-
-  /**
-   * @param {Node} pattern
-   * @param {Reader} read
-   * @param {string} specifier
-   */
-  moveProperties({ properties }, read, specifier) {
-    const kept = properties.filter((/** @type {Node} */ { key, computed, value }) => {
-      const member = key && !computed && this.member(read, specifier, key.name ?? key.value);
-      return !(member && this.replaceUses(value, member));
-    });
-    return properties.length > 0 && kept.length === 0;
   }
 
   /**
    * @param {Node} id
-   * @param {Reader} read
-   * @param {string} [specifier]
+   * @param {Inlined | undefined} inlined
    */
-  replaceUses(id, read, specifier) {
-    const binding = id.declares;
-    if (!binding || binding.changes || this.exported.has(id.name)) return false;
+  replaceUses(id, inlined) {
+    const binding = id?.declares;
+    if (!inlined || !binding || binding.changes || this.exported.has(id.name)) return false;
+    const { specifier, member } = inlined;
+    if (member !== undefined && this.assigned.has(`${specifier}.${member}`)) return false;
     for (const use of binding.references) {
-      if (specifier !== undefined && use.parent.object === use && isTarget(use.parent)) {
+      if (member === undefined && use.parent.object === use && isTarget(use.parent)) {
         this.assigned.add(`${specifier}.${memberName(use.parent)}`);
       }
-      if (!this.move(use, read, specifier)) this.file.replace(use, read(use));
+      this.put(use, inlined);
     }
     return true;
   }
+}
+
+/**
+ * A member of a member is not inlined.
+ * @param {Inlined} whole
+ * @param {string | undefined} member
+ * @returns {Inlined | undefined}
+ */
+function memberOf(whole, member) {
+  if (member === undefined || whole.member !== undefined) return undefined;
+  return { ...whole, member, read: (use) => `${whole.read(use)}[${JSON.stringify(member)}]` };
 }
 
 module.exports = { Inliner };

@@ -21,6 +21,14 @@ const HERMES_LACKS = [
 ];
 const FLOW_PRAGMA = /^(?:\s|\/\/.*\n|\/\*(?:[^*]|\*(?!\/))*\*\/|(["'])use \w+\1;?)*/;
 const TYPESCRIPT_COMMONJS = /(?:^|;)[ \t]*(?:export\s*=|(?:export\s+)?import\s+[\w$]+\s*=\s*require\b)/m;
+const NEED_BABEL = "need @babel/plugin-proposal-decorators in the app's Babel config";
+// SWC's words for these name options that are not the user's to set.
+/** @type {[RegExp, string][]} */
+const REWORDED = [
+  [/^Using declaration/, "`using` is not supported: release the resource in a `finally`"],
+  [/^JSX Namespace/, "React has no namespaces in JSX: remove the colon from this name"],
+  [/^pragma\w* cannot be set/, "@jsx and @jsxFrag need /** @jsxRuntime classic */ beside them"],
+];
 const JAVASCRIPT = {
   syntax: "ecmascript",
   jsx: true,
@@ -137,10 +145,11 @@ function secondOpinion(text, { language }) {
 
 /**
  * SWC lets a name be declared twice, or exported and never declared. Metro refuses both.
+ * It also takes TypeScript's `accessor`, and then drops the field.
  * @param {string} text
  * @param {CompileRequest} request
  */
-function checkDeclarations(text, request) {
+function checkEarlyErrors(text, request) {
   const result = secondOpinion(text, request);
   const typescript = request.language !== "js";
   /** In TypeScript, an import may be a type, and share its name with a value. */
@@ -154,6 +163,11 @@ function checkDeclarations(text, request) {
       : !typescript && /^Export .* is not defined/.test(message);
     if (refused) throw new SourceError(message, labels.at(-1).start);
   }
+  if (!typescript || !/\baccessor\s/.test(text)) return;
+  const AccessorProperty = (/** @type {Node} */ { start }) => {
+    throw new SourceError(`\`accessor\` fields ${NEED_BABEL}`, start);
+  };
+  new (parser().Visitor)({ AccessorProperty }).visit(result.program);
 }
 
 /**
@@ -165,6 +179,7 @@ function checkDeclarations(text, request) {
  */
 function explain(error, text, request, syntax) {
   let message = /^\s*[x×] (.*)/m.exec(error.message)?.[1] ?? error.message.trim();
+  message = REWORDED.find(([pattern]) => pattern.test(message))?.[1] ?? message;
   const drawn = /^ *(\d+) \| (?:[,|`]-> .*|.*\n *: ( *)[\^|])/m.exec(error.message);
   const lines = new Lines(text, NEWLINE);
   // An error at the end of the file has no mark.
@@ -174,7 +189,7 @@ function explain(error, text, request, syntax) {
     column += text[offset] === "\t" ? 4 - (column % 4) : 1;
   }
   if (text[offset] === "@") {
-    message = "decorators need @babel/plugin-proposal-decorators in the app's Babel config";
+    message = `decorators ${NEED_BABEL}`;
   } else if (syntax !== "flow") {
     const exact = secondOpinion(text, request).errors[0]?.labels[0]?.start;
     if (exact !== undefined && lines.lineOf(exact) === lines.lineOf(offset)) offset = exact;
@@ -182,4 +197,4 @@ function explain(error, text, request, syntax) {
   return new SourceError(message, Math.min(offset, text.length));
 }
 
-module.exports = { checkDeclarations, lower, sharesHelpers };
+module.exports = { checkEarlyErrors, lower, sharesHelpers };

@@ -1,11 +1,11 @@
 // Turns `require` and `import()` into calls with ids, by Metro's rules.
 "use strict";
 
-const { Inliner } = require("./inlining.cjs");
 const { evaluate, memberName } = require("./scope.cjs");
 const { SourceError } = require("./text.cjs");
 
 /** @import {Node} from "./types" */
+/** @import {Inliner} from "./inlining.cjs" */
 /** @import {Rewrite} from "./rewrite.cjs" */
 
 const DEFERS = /Function|^(?:If|Try|Switch|Conditional|Logical|ImportExpression|PropertyDefinition)/;
@@ -54,10 +54,9 @@ function valueOf(file, node) {
 
 /**
  * @param {Rewrite} file
- * @param {Set<unknown>} exported The local names that the module exports.
+ * @param {Inliner} inliner
  */
-function rewriteRequires(file, exported) {
-  const inliner = new Inliner(file, exported);
+function rewriteRequires(file, inliner) {
   for (const id of file.scopes.free.get("require") ?? []) {
     const { parent } = id;
     if (parent.type === "CallExpression" && parent.callee === id) {
@@ -67,6 +66,7 @@ function rewriteRequires(file, exported) {
     }
     file.replace(id, file.require);
   }
+  inliner.finish();
   for (const node of file.scopes.notable) {
     if (node.type === "ImportExpression") rewriteImport(file, node);
     else if (node.type === "MetaProperty") rewriteImportMeta(file, node);
@@ -105,10 +105,12 @@ function rewriteCall(file, call) {
 function inlineRequire(file, call, inliner) {
   const [argument] = call.arguments;
   const specifier = argument?.value;
-  if (typeof specifier !== "string" || !inliner.applies(specifier)) return false;
+  if (typeof specifier !== "string" || call.arguments.length > 1) return false;
+  if (!inliner.applies(specifier)) return false;
   const read = (/** @type {Node} */ use) =>
-    file.load(specifier, "require", argument.start, isOptional(use));
-  return inliner.move(call, read, specifier);
+    file.load(specifier, "require", argument.start, use === call ? mayFail(file, use) : isOptional(use));
+  inliner.put(call, { specifier, read });
+  return true;
 }
 
 /**

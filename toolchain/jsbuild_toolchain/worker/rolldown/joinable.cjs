@@ -2,6 +2,7 @@
 "use strict";
 
 const { inlineConstants } = require("../constants.cjs");
+const { Inliner } = require("../inlining.cjs");
 const { codec } = require("../libraries.cjs");
 const { rewriteRequires } = require("../requires.cjs");
 const { isTarget } = require("../scope.cjs");
@@ -97,7 +98,7 @@ function joinable(compiled, linkage, dependencies, toSource, sourceLines) {
   };
   file.load = (specifier, kind, at) => `require(${file.id(specifier, kind, at)})`;
   inlineConstants(file);
-  rewriteRequires(file, new Set([...linkage.exported.values()].map(String)));
+  rewriteRequires(file, new Inliner(file, linkage.inliner.exported));
   for (const { source, end } of /** @type {Node[]} */ (file.scopes.program.body)) {
     if (!source) continue;
     file.edits.replace(source.start, end, `${file.id(source.value, "import", source.start)};`);
