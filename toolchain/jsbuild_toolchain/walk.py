@@ -41,7 +41,7 @@ def _wants(module: Module) -> list[object]:
 
 
 class Walk:
-    runtime = "require.js"
+    runtime: tuple[str, ...] = ("require.js",)
 
     def __init__(self, job: Job, request: BundleRequest, app: AppConfig, bases: Bases) -> None:
         self._files = job.files
@@ -58,8 +58,8 @@ class Walk:
 
     def graph(self) -> Graph:
         if not self._request.bases:
-            self._add_script(f"{HELPER_PREFIX}runtime/{self.runtime}", runtime_source(self.runtime))
-            self._add_script(f"{HELPER_PREFIX}runtime/guard.js", runtime_source("guard.js"))
+            for name in (*self.runtime, "guard.js"):
+                self._add_script(f"{HELPER_PREFIX}runtime/{name}", runtime_source(name))
             if self._app.prelude:
                 self._add_script(f"{HELPER_PREFIX}prelude.js", self._app.prelude)
         entries = [self._add_entry(entry) for entry in self._request.entries]

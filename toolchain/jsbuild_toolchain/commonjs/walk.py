@@ -16,7 +16,7 @@ HOST = "require:"
 
 
 class NodeWalk(Walk):
-    runtime = "commonjs.js"
+    runtime = ("commonjs.js", "commonjs-lookup.js")
 
     def _add(self, resolution: Resolution, source: bytes | None = None) -> Module | Provided:
         kind, path = resolution

@@ -1,6 +1,6 @@
 // The module system of a base bundle for Node. Node's own loader keeps the cache, the parents and
-// the children, and handles cycles and errors; this only teaches it to find and run bundled files.
-// Files that it loads from disk therefore share each module's one instance with the bundles.
+// the children, and handles cycles and errors; this only teaches it to run bundled files, and
+// commonjs-lookup.js to find them.
 'use strict';
 
 /**
@@ -29,8 +29,6 @@ const types = process.getBuiltinModule('util/types');
 
 // The same as in commonjs/walk.py.
 const HOST = 'require:';
-const EXTENSIONS = ['.js', '.json', '.node', '.jsx', '.ts', '.tsx'];
-const SUFFIXES = ['', ...EXTENSIONS, ...EXTENSIONS.map(extension => `${path.sep}index${extension}`)];
 
 /** @type {Map<NodeId, BundledFile>} */
 const modules = new Map();
@@ -230,54 +228,6 @@ function wrapped(value) {
   return namespaces.get(value);
 }
 
-/**
- * The key of the bundled file that a computed request means, found without the disk.
- * @param {string} request
- * @param {string[]} folders
- */
-function findBundled(request, folders) {
-  const isFolder = /(?:^|[\\/])\.{0,2}$/.test(request);
-  for (const folder of folders) {
-    const wanted = path.resolve(folder, request);
-    const route = routes.get(wanted);
-    if (route === null) {
-      const error = new Error(`Package subpath '${request}' is not defined by "exports"`);
-      throw Object.assign(error, {code: 'ERR_PACKAGE_PATH_NOT_EXPORTED'});
-    }
-    if (route !== undefined) return modules.get(route)?.filename;
-    const suffixes = SUFFIXES.filter(suffix => !isFolder || suffix.startsWith(path.sep));
-    const suffix = suffixes.find(suffix => files.has(wanted + suffix));
-    if (suffix !== undefined) return wanted + suffix;
-  }
-  return undefined;
-}
-
-const resolveOnDisk = Module._resolveFilename;
-/**
- * @this {unknown}
- * @param {string} request
- * @param {any} parent
- * @param {any[]} rest Whether it is the main module, and the options of `require.resolve`.
- */
-Module._resolveFilename = function (request, parent, ...rest) {
-  if (files.has(request)) return request;
-  const isPath = path.isAbsolute(request) || /^\.\.?(?:[\\/]|$)/.test(request);
-  const bundled = () => {
-    const starts = rest[1]?.paths ?? [parent?.filename ? path.dirname(parent.filename) : '.'];
-    return findBundled(request, isPath ? starts : starts.flatMap(Module._nodeModulePaths));
-  };
-  let found;
-  try {
-    found = resolveOnDisk.call(this, request, parent, ...rest);
-  } catch (error) {
-    found = /** @type {any} */ (error).code === 'MODULE_NOT_FOUND' && bundled();
-    if (!found) throw error;
-  }
-  // A package that is installed above the root is farther away than a bundled one.
-  const isNearest = isPath || Module.isBuiltin(found) || found.startsWith(path.join(root, path.sep));
-  return isNearest ? found : (bundled() ?? found);
-};
-
 const loadFromDisk = Module.prototype.load;
 /**
  * @this {any}
@@ -313,6 +263,7 @@ function loadEntry(id) {
 }
 
 loadEntry.arrive = arrive;
+loadEntry.bundled = {modules, files, routes, root: () => root};
 
 /**
  * The copy of an addon, or of a folder of them, beside the bundle that brought a module.
