@@ -2,6 +2,10 @@ import os
 import shutil
 import time
 
+from jsbuild_engine.observation import Disk
+from jsbuild_engine.places import CacheLayout
+from jsbuild_engine.workspace import Workspace
+from jsbuild_rules.catalog import CATALOG
 from support.apps import HELLO, IOS
 from support.project import Project
 
@@ -40,3 +44,15 @@ def test_changes_are_seen_once_stamps_are_trusted(project):
     os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
     project.write({"app/utils.ios.js": "export const printLog = console.log;"}).build(IOS[1])
     assert project.execute(*IOS) == "jello world\n"
+
+
+def test_a_workspace_file_that_is_saved_while_it_loads_stays_an_input(project):
+    class SavedAfterReading(Disk):
+        def read(self, path):
+            data = super().read(path)
+            project.write({"WORKSPACE": "name: later"})
+            return data
+
+    root = str(project.root)
+    workspace = Workspace(SavedAfterReading(root), CATALOG, CacheLayout(str(project.cache)))
+    assert Disk(root).confirm(workspace.files.observations()) is None
