@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import argparse
-import json
 import os
 import signal
 import sys
@@ -107,9 +106,7 @@ def _overview() -> str:
 
 
 def _fail(error: JsbuildError, arguments: list[str], status: int) -> int:
-    from jsbuild.errors_text import shown
+    from jsbuild.errors_text import print_error
 
-    print(shown(str(error)), file=sys.stderr)
-    if "--json" in arguments and arguments[0] != "run":
-        print(json.dumps({"targets": {}, "stats": {}, "error": str(error)}))
+    print_error(str(error), as_json="--json" in arguments and arguments[0] != "run")
     return status

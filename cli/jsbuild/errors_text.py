@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import json
 import os
 import re
+import sys
 from contextlib import suppress
 
 from jsbuild import colour
@@ -12,6 +14,13 @@ from jsbuild_engine.places import WORKSPACE_FILE, find_root
 _POSITION = re.compile(r"([^\s:][^:\n]*):(\d{1,9}):(\d{1,9}): ")
 _GUTTER = re.compile(r"(?m)^( +\d* \|)(?: ( *\^+)$)?")
 _LARGEST_FRAMED = 2_000_000  # Bytes.
+
+
+def print_error(message: str, as_json: bool) -> None:
+    """For an error that belongs to no target. `as_json` adds a report on standard output."""
+    print(shown(message), file=sys.stderr)
+    if as_json:
+        print(json.dumps({"targets": {}, "stats": {}, "error": message}), flush=True)
 
 
 def shown(message: str) -> str:

@@ -33,7 +33,7 @@ class Watch:
     def until(self, label, status, holds=lambda: True):
         while True:
             report = self.next()
-            if report["targets"][label]["status"] == status and holds():
+            if report["targets"].get(label, {}).get("status") == status and holds():
                 return report
 
 
@@ -103,7 +103,7 @@ def test_it_outlives_a_workspace_that_cannot_be_read_for_a_while(project, watch,
     watching.until("//:a", "built")
     (tmp_path / "link").symlink_to(tmp_path / "outside")
     (tmp_path / "link").replace(project.root / "a/in")
-    assert any("leads out of the workspace" in line for line in watching.process.stderr)
+    assert "leads out of the workspace" in watching.next()["error"]
     (project.root / "a/in").unlink()
     project.write({"a/in": "new"})
     watching.until("//:a", "built", lambda: project.output("//:a", "out.txt").read_text() == "new")

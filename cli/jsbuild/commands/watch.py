@@ -9,7 +9,7 @@ import argparse
 import sys
 
 from jsbuild.arguments import add_build_arguments, make_builder, select, workspace_root
-from jsbuild.errors_text import shown
+from jsbuild.errors_text import print_error
 from jsbuild.progress import Progress
 from jsbuild.summary import as_json, as_text
 from jsbuild_engine.errors import JsbuildError
@@ -36,7 +36,7 @@ def run(options: argparse.Namespace) -> int:
             except JsbuildError as error:
                 # Loading stopped short, so what it depends on is unknown: keep trying.
                 if str(error) != problem:
-                    print(shown(problem := str(error)), file=sys.stderr)
+                    print_error(problem := str(error), options.json)
                 watcher.wait_for_events()
                 continue
             problem = None
