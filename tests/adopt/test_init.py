@@ -201,7 +201,25 @@ def test_env_names_what_the_configs_read_and_no_more(app, config, names):
             "index.js": "process.env.API + process.env.SECRET",
         }
     )
-    assert variables_of(str(app.root)) == names
+    assert variables_of(str(app.root)).env == names
+
+
+def test_a_variable_that_only_a_config_needs_stays_out_of_the_bundle(app):
+    app.write(
+        {
+            "settings.js": "exports.token = process.env.TOKEN;",
+            "metro.config.js": "if (!require('./settings').token) throw new Error('no token');",
+            "index.js": "console.log(require('./settings').token);",
+        }
+    )
+    env = {"TOKEN": "hush"}
+    flags = ("--entry-file", "index.js", "--bundle-output", "whole.js")
+    assert app.run("bundle", *flags, env=env).returncode == 0
+    init(app)
+    app.build("//:app_ios", env=env)
+    for bundle in (app.root / "whole.js", app.output("//:app_ios")):
+        assert "process.env.TOKEN" in bundle.read_text()
+        assert "hush" not in bundle.read_text()
 
 
 def test_nothing_is_overwritten(app):

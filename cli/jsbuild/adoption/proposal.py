@@ -57,8 +57,12 @@ def propose(files: FileSystem, app: str, named: Sequence[str]) -> dict[str, str]
     config = entries.metro_config
     if config and changes_modules(config):
         lines.append(f"    metro_config: {_scalar(os.path.relpath(config, app))}")
-    if variables := variables_of(app, config):
-        lines.append(f"    env: {_list(variables)}  # What the app's configs may read.")
+    env, define = variables_of(app, config)
+    if env:
+        lines.append(f"    env: {_list(env)}  # What the app's configs may read.")
+    if define:
+        lines.append("    define:  # As under Metro, their values stay out of the bundle.")
+        lines += [f"      {name}: {value}" for name, value in define.items()]
     for name, entry in _named(entries.others, app).items():
         lines += [
             "",

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import glob
 import re
+from typing import NamedTuple
 
 from jsbuild.adoption.configs import config_text
 from jsbuild.adoption.layout import read_text
@@ -16,26 +17,40 @@ _INLINER = re.compile(
 _ALWAYS_SEEN = re.compile(r"NODE_ENV|BABEL_ENV|JSBUILD|EXPO_PUBLIC_\w*")
 
 
-def variables_of(app: str, metro_config: str | None = None) -> list[str]:
+class Variables(NamedTuple):
+    """A bundle's attributes."""
+
+    env: list[str]
+    define: dict[str, str]  # Keeps out of the bundle what `env` would put in, and Metro would not.
+
+
+def variables_of(app: str, metro_config: str | None = None) -> Variables:
     """Metro shows a config every variable. A build here shows it only those that are named."""
     patterns = ("babel.config.*", ".babelrc*", "metro.config.*", "app.config.*")
     configs = [f"{app}/{name}" for pattern in patterns for name in glob.glob(pattern, root_dir=app)]
     text = config_text([*configs, *filter(None, [metro_config])])
-    names = _names(text)
+    for_configs, plugin = _names(text), _INLINER.search(text)
+    used = _used(app) if for_configs or plugin else set()
+    inlined: set[str] = set()
     if "react-native-dotenv" in text:
-        names |= {"APP_ENV", *re.findall(r"""\benvName["']?\s*:\s*["'](\w+)""", text)}
+        for_configs |= {"APP_ENV", *re.findall(r"""\benvName["']?\s*:\s*["'](\w+)""", text)}
         for name in glob.glob(".env*", root_dir=app):
-            names |= {*re.findall(r"(?m)^(?:export +)?(\w+) *=", read_text(f"{app}/{name}"))}
-    if plugin := _INLINER.search(text):
-        names |= _inlined(app, plugin[1] or "", set(re.findall(r"""["'](\w+)["']""", text)))
-    return sorted(name for name in names if not _ALWAYS_SEEN.fullmatch(name))
+            inlined |= {*re.findall(r"(?m)^(?:export +)?(\w+) *=", read_text(f"{app}/{name}"))}
+    if plugin:
+        inlined |= _inlined(used, plugin[1] or "", set(re.findall(r"""["'](\w+)["']""", text)))
+    names = sorted(name for name in for_configs | inlined if not _ALWAYS_SEEN.fullmatch(name))
+    kept_out = (f"process.env.{name}" for name in names if name in used - inlined)
+    return Variables(names, {expression: expression for expression in kept_out})
 
 
-def _inlined(app: str, options: str, quoted: set[str]) -> set[str]:
-    """A named variable reaches the bundle, so none is named that the plugin would leave out."""
+def _used(app: str) -> set[str]:
     from jsbuild.adoption.sources import code_of, source_files
 
-    used = {name for path in source_files(app) for name in _names(code_of(path))}
+    return {name for path in source_files(app) for name in _names(code_of(path))}
+
+
+def _inlined(used: set[str], options: str, quoted: set[str]) -> set[str]:
+    """A named variable reaches the bundle, so none is named that the plugin would leave out."""
     if not options:
         return used
     lists = {

@@ -127,11 +127,15 @@ class Choice:
     def _undeclared(self, root: str) -> Declaration:
         request = self._request
         assert request.entry
+        env, define = variables_of(request.app, request.metro_config)
+        for name in request.env:  # The user wants these in the bundle.
+            define.pop(f"process.env.{name}", None)
         values = {
             "entry": [_in_workspace(request.entry, root)],
             "platform": request.platform,
             "mode": request.mode,
-            "env": variables_of(request.app, request.metro_config),
+            "env": env,
+            "define": define,
         }
         label = Label(request.app[len(root) + 1 :], _UNDECLARED)
         return Declaration(label, _BASE, self._with_flags(values, root), {(): "jsbuild bundle"})
