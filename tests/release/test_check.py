@@ -32,7 +32,7 @@ def test_check_tells_safe_from_unsafe_and_what_could_be_shared(project):
     done = project.run("check", grown.manifest("base"), *bundles)
     assert done.returncode == 0
     assert "format.js" in done.stdout
-    assert "session.js (the same) in //:shop, //:wallet" in done.stdout
+    assert "session.js (one instance) in //:shop, //:wallet" in done.stdout
     report = json.loads(project.run("check", grown.manifest("base"), *bundles, "--json").stdout)
     assert [(one["bundle"], one["name"]) for one in report["moved"]] == [("//:shop", "format.js")]
 

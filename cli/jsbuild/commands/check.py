@@ -65,9 +65,8 @@ def _as_text(result: Audit, base: Manifest, count: int) -> str:
     if result.shared:
         lines.append("Carried by several bundles. Move those that hold state into the base:")
         for name, bundles, identical in result.shared:
-            lines.append(
-                f"  {name} ({'the same' if identical else 'differs'}) in {', '.join(bundles)}"
-            )
+            state = "one instance" if identical else "separate copies"
+            lines.append(f"  {name} ({state}) in {', '.join(bundles)}")
     bundles_named = f"{count} bundle{'s' if count > 1 else ''}"
     verdict = "Not safe" if result.problems else "Safe"
     return "\n".join([*lines, f"{verdict} to load: {bundles_named} on {base.label}"])
