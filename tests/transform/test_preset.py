@@ -34,6 +34,18 @@ def test_assigning_to_a_constant_throws(compiler):
     assert lines == ['"TypeError"', '"TypeError"', "1", "4", "1 2 3"]
 
 
+def test_private_members_are_reached_through_a_proxy(compiler):
+    source = """
+        class Store {
+          #count = 1;
+          #read() { return this.#count }
+          next() { return this.#read() + 1 }
+        }
+        log(new Proxy(new Store(), {}).next(), Object.keys(new Store()));
+    """
+    assert compiler.write({"a.js": source}).run("a.js") == ["2 []"]
+
+
 def test_create_react_class_gets_a_display_name(compiler):
     source = """
         const createReactClass = members => members.displayName;

@@ -62,7 +62,8 @@ function run(text, request, syntax, features, isModule = "unknown") {
     jsc: {
       parser: syntax,
       externalHelpers: sharesHelpers(text, request),
-      assumptions: { setPublicClassFields: !request.node },
+      // React Native's preset is loose in both. Stores that wrap an instance in a Proxy rely on it.
+      assumptions: { setPublicClassFields: !request.node, privateFieldsAsProperties: !request.node },
       transform: {
         // React Native's preset drops a field that has no value.
         useDefineForClassFields: request.node,
