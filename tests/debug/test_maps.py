@@ -63,12 +63,12 @@ def test_joined_maps_keep_every_segment():
                 joined.add(piece, (), len(rows), indent)
                 expected += [[[0]]] * len(rows)
                 continue
-            originals = tuple(Original(f"{index}/{at}", b"") for at in range(sources))
+            originals = tuple(Original.of(f"{index}/{at}", b"") for at in range(sources))
             joined.add(piece, originals, len(rows) + spare, indent)
             for at, row in enumerate(rows + [[]] * spare):
                 shifted = [[s[0] + indent * (at == 0), *s[1:]] for s in row]
                 expected.append([named(s, [o.path for o in originals], words) for s in shifted])
-        documents.append(joined.document("x"))
+        documents.append(json.loads(joined.encode({})))
         expectations.append([*expected, []])
     decoded = codec("decode", [document["mappings"] for document in documents])
     for document, rows, expected in zip(documents, decoded, expectations, strict=True):

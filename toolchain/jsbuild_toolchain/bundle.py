@@ -2,9 +2,6 @@
 
 from __future__ import annotations
 
-import json
-from typing import Any
-
 from jsbuild_engine.job import Job
 from jsbuild_toolchain.app_config import AppConfig
 from jsbuild_toolchain.assets import asset_outputs
@@ -46,7 +43,7 @@ def build(job: Job, request: BundleRequest) -> None:
         assets = [module.asset for module in graph.modules if module.asset]
         outputs = {
             f"{request.name}.bundle": linked.code,
-            f"{request.name}.bundle.map": _json(linked.map),
+            f"{request.name}.bundle.map": linked.map,
             **{
                 f"{ASSETS}/{name}": data
                 for name, data in asset_outputs(assets, request.compile.platform).items()
@@ -56,7 +53,3 @@ def build(job: Job, request: BundleRequest) -> None:
         outputs |= release.records(linked.sizes, outputs)
         for name, data in outputs.items():
             job.write(name, data)
-
-
-def _json(value: Any) -> bytes:
-    return json.dumps(value, separators=(",", ":")).encode()

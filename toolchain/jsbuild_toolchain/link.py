@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from jsbuild_toolchain.graph import Graph, Module, ModuleId
 from jsbuild_toolchain.ids import Ids
@@ -16,7 +16,7 @@ _DEFINE = "__d("
 
 class Linked(NamedTuple):
     code: bytes
-    map: dict[str, Any]
+    map: bytes
     sizes: dict[Module, int]  # The bytes that each module or script takes up.
     debug_id: str
 
@@ -59,7 +59,7 @@ def link(graph: Graph, ids: Ids, request: BundleRequest, header: str = "") -> Li
     # Loaders and scripts take the entry's id from the last line.
     lines.insert(-1, debug_id.comment(identity).encode())
     source_map.skip(1)
-    document = source_map.document(f"{request.name}.bundle") | debug_id.map_fields(identity)
+    document = source_map.encode({"file": f"{request.name}.bundle"} | debug_id.map_fields(identity))
     return Linked(b"\n".join(lines), document, sizes, identity)
 
 

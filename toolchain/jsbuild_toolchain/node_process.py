@@ -46,7 +46,7 @@ def take_node(tool: dict[str, str]) -> NodeProcess:
     try:
         return _spares.pop()
     except IndexError:
-        return NodeProcess(tool)
+        return NodeProcess(tool, "compile")
 
 
 def _pipe() -> tuple[int, int]:

@@ -170,7 +170,9 @@ class Walk:
             if isinstance(compiled, BuildError):
                 return _Loaded(module, compiled)
             module.compiled = compiled
-            module.originals = (Original(module.relative, code if original is None else original),)
+            module.originals = (
+                Original.of(module.relative, code if original is None else original),
+            )
             named = (d for d in compiled.dependencies if d.kind not in ("helper", "context"))
             imports = list(dict.fromkeys([(d.specifier, d.kind == "import") for d in named]))
             found = yield from self._app.resolve(origin, imports)

@@ -8,8 +8,8 @@ from jsbuild_toolchain.graph import Module, Provided
 from jsbuild_toolchain.resolve.packages import Packages
 from jsbuild_toolchain.resolve.specifier import parent
 
-_PROGRAM = re.compile(rb"\bargv\[1\]")
-_OWN_FILE = re.compile(rb"\bimport\.meta\b|\b__filename\b")
+_PROGRAM = re.compile(r"\bargv\[1\]")
+_OWN_FILE = re.compile(r"\bimport\.meta\b|\b__filename\b")
 
 
 def is_native(module: Module | Provided, packages: Packages) -> bool:
@@ -30,5 +30,5 @@ def may_import_commonjs(module: Module) -> bool:
 
 def asks_if_it_is_the_program(entry: Module | Provided) -> bool:
     """Having no `require.main`, an ES module compares its file with `process.argv[1]`."""
-    text = entry.originals[0].content if isinstance(entry, Module) and not entry.parts else b""
+    text = entry.originals[0].text() if isinstance(entry, Module) and not entry.parts else ""
     return bool(_PROGRAM.search(text) and _OWN_FILE.search(text))

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import json
 import re
-from typing import Any, NamedTuple
+from collections.abc import Mapping
+from typing import NamedTuple
 
 from jsbuild_toolchain.module import HELPER_PREFIX, ModuleMap
 
@@ -14,7 +16,15 @@ _FIRST_NAME = re.compile(r"[,;](?:[g-z0-9+/]*[A-Za-f]){4}(A)")
 
 class Original(NamedTuple):
     path: str
-    content: bytes
+    literal: bytes  # The file as a JSON string, so that no later link has to escape it again.
+
+    @classmethod
+    def of(cls, path: str, content: bytes) -> Original:
+        return cls(path, json.dumps(content.decode("utf-8-sig", "replace")).encode())
+
+    def text(self) -> str:
+        text: str = json.loads(self.literal)
+        return text
 
 
 def vlq(value: int) -> str:
@@ -61,18 +71,22 @@ class JoinedMap:
         self._source = len(self._originals) - 1
         self._line, self._column = piece.end_line, piece.end_column
 
-    def document(self, file: str) -> dict[str, Any]:
+    def encode(self, fields: Mapping[str, str]) -> bytes:
+        """The map's file, with these further fields."""
         paths = [original.path for original in self._originals]
-        return {
+        head = {
             "version": 3,
-            "file": file,
+            **fields,
             "sources": paths,
-            "sourcesContent": [o.content.decode("utf-8-sig", "replace") for o in self._originals],
             "names": self._names,
-            "mappings": "".join(self._mappings),
             "x_google_ignoreList": [
                 index
                 for index, path in enumerate(paths)
                 if "node_modules/" in path or path.startswith(HELPER_PREFIX)
             ],
         }
+        return b'%b,"mappings":"%b","sourcesContent":[%b]}' % (
+            json.dumps(head, separators=(",", ":")).encode()[:-1],
+            "".join(self._mappings).encode(),
+            b",".join([original.literal for original in self._originals]),
+        )

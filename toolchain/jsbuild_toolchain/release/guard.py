@@ -68,8 +68,8 @@ def _versions(manifest: Manifest, graph: Graph, ids: Ids) -> dict[str, str]:
         return versions
     for module in graph.modules:
         if not (module.package or module in ids.versions or module.path.startswith(HELPER_PREFIX)):
-            text = b"".join(original.content for original in module.originals)
-            versions[module.relative] = sha256(text)[:_DIGEST_LENGTH]
+            text = "".join(original.text() for original in module.originals)
+            versions[module.relative] = sha256(text.encode())[:_DIGEST_LENGTH]
     return versions
 
 

@@ -26,7 +26,7 @@ from jsbuild_toolchain.transform.pool import Context, Reply
 Imported = Module | Provided | Absent | None
 
 # Where the map sends the code that joins the modules.
-_GLUE = Original(f"{HELPER_PREFIX}joined.js", b"")
+_GLUE = Original.of(f"{HELPER_PREFIX}joined.js", b"")
 
 
 class _Numbered(NamedTuple):

@@ -192,7 +192,11 @@ class Pool:
         for context in sorted(self._queues, key=lambda context: context is None):
             queue = self._queues[context]
             while queue and (worker := self._worker_for(context)):
+                is_loading = context and not worker.context
                 worker.send(queue.popleft())
+                # Files pile up while it loads the app's code: another can get ready for them.
+                if is_loading and len(self._workers) < min(self._size, 2):
+                    self._workers.append(Worker(self, self._tool))
             if not queue:
                 del self._queues[context]
 
