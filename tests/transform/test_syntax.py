@@ -154,3 +154,24 @@ def test_node_keeps_what_commonjs_allows(compiler):
 @pytest.mark.parametrize("name", ["a.js", "a.ts"])
 def test_a_file_with_no_code(compiler, name, source):
     assert compiler.write({name: source}).run(name) == []
+
+
+# Each has a file of its own, since what else a file holds decides how it is lowered.
+@pytest.mark.parametrize(
+    "member",
+    [
+        "run() { return super.read?.() }",
+        "async run() { const inner = async () => super.read(); return await inner() }",
+        "async run() { for (let i = 0; i < 3; i++) var last = await (() => i)(); return last }",
+        "async run() { for (const i of [0]) var all = await [0].map(() => i + super.read());"
+        " return all[0] }",
+        "run() { return {__proto__: Base.prototype, v: 2, f() { return super.read() }}.f() }",
+    ],
+)
+def test_features_that_are_lowered_together(compiler, member):
+    source = f"""
+        class Base {{ v = 2; read() {{ return this.v }} }}
+        class Derived extends Base {{ {member} }}
+        Promise.resolve(new Derived().run()).then(log);
+    """
+    assert compiler.write({"a.js": source}).run("a.js") == ["2"]

@@ -8,6 +8,7 @@ const { Linkage } = require("./imports.cjs");
 const { bundleIndirectRequires } = require("./indirect-requires.cjs");
 const { hasBrokenLoop } = require("./loops.cjs");
 const { checkEarlyErrors, lower, sharesHelpers } = require("./lower.cjs");
+const { followPreset } = require("./preset.cjs");
 const { keepProbes } = require("./probes.cjs");
 const { rewriteRequires } = require("./requires.cjs");
 const { Rewrite } = require("./rewrite.cjs");
@@ -66,6 +67,7 @@ async function compile(request, bytes) {
     let file = lowerAndRead(false);
     if (!request.node && hasBrokenLoop(file)) file = lowerAndRead(true);
     inlineConstants(file);
+    followPreset(file);
     const linkage = new Linkage(file);
     if (file.origin.flow) rewriteFlowEnums(file, linkage);
     if (request.kind === "module") {

@@ -1,23 +1,16 @@
 // Puts in what is known at build time, so that the minifier can drop the dead branches.
 "use strict";
 
-const { regexpu } = require("./libraries.cjs");
-const { followPreset } = require("./preset.cjs");
 const { initialValue, isTarget, memberName } = require("./scope.cjs");
-const { SourceError } = require("./text.cjs");
 
 /** @import {Node} from "./types" */
 /** @import {Rewrite} from "./rewrite.cjs" */
 
 /** @param {Rewrite} file */
 function inlineConstants(file) {
-  const { platform, keepConsole, node: forNode } = file.request;
+  const { platform, keepConsole } = file.request;
   inlineDefinitions(file);
-  for (const node of file.scopes.notable) {
-    if (node.regex && !forNode) lowerRegExp(file, node);
-    else if (platform) inlinePlatform(file, node, platform);
-  }
-  if (!forNode) followPreset(file);
+  if (platform) for (const node of file.scopes.notable) inlinePlatform(file, node, platform);
   if (keepConsole) removeConsole(file, keepConsole);
 }
 
@@ -139,29 +132,6 @@ function removeConsole(file, kept) {
     } else if (!isTarget(method)) file.replace(method, nothing);
     else if (parent.type === "AssignmentExpression") file.replace(parent.right, nothing);
   }
-}
-
-/**
- * Hermes knows the `u` flag, but not `v`, and older versions throw on `\p{...}`.
- * @param {Rewrite} file
- * @param {Node} node
- */
-function lowerRegExp(file, node) {
-  let { pattern, flags } = node.regex;
-  const isLowered = flags.includes("v") || (flags.includes("u") && /\\p\{/i.test(pattern));
-  try {
-    // No parser so far has looked inside it, and one bad pattern makes Hermes refuse the bundle.
-    if (!isLowered && file.request.firstParty) RegExp(pattern, flags);
-    if (!isLowered) return;
-    pattern = regexpu()(pattern, flags, {
-      unicodePropertyEscapes: "transform",
-      unicodeSetsFlag: "transform",
-      onNewFlags: (/** @type {string} */ changed) => (flags = changed),
-    });
-  } catch (error) {
-    throw new SourceError(/** @type {Error} */ (error).message, node.start);
-  }
-  file.replace(node, `/${pattern}/${flags}`);
 }
 
 module.exports = { inlineConstants };

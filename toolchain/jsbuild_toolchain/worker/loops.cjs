@@ -29,6 +29,14 @@ function isInLoop(node) {
   return false;
 }
 
+/**
+ * @param {Node | undefined} node
+ * @returns {boolean}
+ */
+function isInLoopFunction(node) {
+  return Boolean(node) && (/^_loop\d*$/.test(node.id?.name) || isInLoopFunction(node.parent));
+}
+
 /** @param {Node} clause */
 function isSharedByRounds(clause) {
   const isCaptured = (/** @type {Node} */ use) => holderOf(use) !== holderOf(clause);
@@ -42,7 +50,7 @@ function isSharedByRounds(clause) {
 function hasBrokenLoop(file) {
   const { catches, declarations } = file.scopes;
   const isTrapped = (/** @type {Node} */ node) =>
-    /^_loop\d*$/.test(holderOf(node).parent?.id?.name) && file.isWritten(node, /var\b/y);
+    isInLoopFunction(node) && file.isWritten(node, /var\b/y);
   const hasLoopFunction = file.edits.text.includes("_loop");
   return catches.some(isSharedByRounds) || (hasLoopFunction && declarations.some(isTrapped));
 }

@@ -7,16 +7,16 @@ const { Lines, NEWLINE, SourceError, mapped } = require("./text.cjs");
 
 /** @import {CompileRequest, Node, Stage} from "./types" */
 
+const ASYNC = ["async-to-generator", "async-generator-functions"];
 const HERMES_LACKS = [
   "block-scoping",
   "classes",
   "parameters",
+  "object-super",
   "class-properties",
   "class-static-block",
   "private-methods",
   "private-property-in-object",
-  "async-to-generator",
-  "async-generator-functions",
   "named-capturing-groups-regex",
 ];
 const FLOW_PRAGMA = /^(?:\s|\/\/.*\n|\/\*(?:[^*]|\*(?!\/))*\*\/|(["'])use \w+\1;?)*/;
@@ -99,27 +99,43 @@ function sharesHelpers(text, request) {
  * @returns {{stages: Stage[], flow: boolean}}
  */
 function lower(text, request, hasBrokenLoop) {
-  const features = request.node ? [] : [...HERMES_LACKS];
-  // A tagged template is the one place where the minifier prints these line breaks as they are.
-  if (/[\u2028\u2029]/.test(text)) features.push("template-literals");
+  const [first, ...later] = passes(text, request, hasBrokenLoop);
   /** @type {SourceError[]} */
   const errors = [];
   for (const syntax of syntaxes(text, request)) {
     try {
-      const flow = syntax.syntax === "flow";
-      // Lowered in one pass, `a?.#b()` loses its `this`.
-      const early = !request.node && /\?\.[^;\n]*#/.test(text) ? ["optional-chaining"] : [];
-      if (!hasBrokenLoop && !early.length) {
-        return { stages: [run(text, request, syntax, features)], flow };
+      const stages = [run(text, request, syntax, first)];
+      if (hasBrokenLoop) stages.push(mendLoops(stages[0].code));
+      for (const features of later) {
+        stages.push(run(stages[stages.length - 1].code, request, JAVASCRIPT, features));
       }
-      const plain = run(text, request, syntax, early);
-      const mended = mendLoops(plain.code);
-      return { stages: [plain, mended, run(mended.code, request, JAVASCRIPT, features)], flow };
+      return { stages, flow: syntax.syntax === "flow" };
     } catch (error) {
       errors.push(explain(/** @type {Error} */ (error), text, request, syntax.syntax));
     }
   }
   throw errors.reduce((a, b) => ((b.offset ?? 0) > (a.offset ?? 0) ? b : a));
+}
+
+/**
+ * What to lower in each pass. Most files need one, but SWC gets some pairs wrong when they meet.
+ * @param {string} text
+ * @param {CompileRequest} request
+ * @param {boolean} hasBrokenLoop
+ */
+function passes(text, request, hasBrokenLoop) {
+  // A tagged template is the one place where the minifier prints these line breaks as they are.
+  const templates = /[\u2028\u2029]/.test(text) ? ["template-literals"] : [];
+  if (request.node) return [templates];
+  const hasSuper = /\bsuper\s*[.[]/.test(text);
+  // `a?.#b()` and `super.b?.()` lose their `this`, and `async () => super.b()` its result.
+  const losesThis = /\?\.[^;\n]*#/.test(text) || (hasSuper && /\bsuper[^;(]*\?\.\s*[(<]/.test(text));
+  const losesResult = hasSuper && text.includes("async");
+  const main = [...HERMES_LACKS, ...templates];
+  return [
+    ...(losesThis || hasBrokenLoop ? [losesThis ? ["optional-chaining"] : []] : []),
+    ...(losesResult ? [main, ASYNC] : [[...main, ...ASYNC]]),
+  ];
 }
 
 /**

@@ -1,7 +1,9 @@
 // Where SWC's output differs from that of React Native's Babel preset, makes it the same.
 "use strict";
 
+const { regexpu } = require("./libraries.cjs");
 const { declarationOf, isTarget, memberName } = require("./scope.cjs");
+const { SourceError } = require("./text.cjs");
 
 /** @import {Node} from "./types" */
 /** @import {Rewrite} from "./rewrite.cjs" */
@@ -13,8 +15,10 @@ const STATIC_FIELD = /(?<=\bstatic +(?:\w+ +)*)/y;
 
 /** @param {Rewrite} file */
 function followPreset(file) {
+  if (file.request.node) return;
   for (const node of file.scopes.notable) {
-    if (typeof node.value === "string") tidyJsxString(file, node);
+    if (node.regex) lowerRegExp(file, node);
+    else if (typeof node.value === "string") tidyJsxString(file, node);
     else if (node.type === "AssignmentExpression") defineStaticField(file, node);
     else if (node.callee?.name === "createReactClass") addDisplayName(file, node);
   }
@@ -70,6 +74,29 @@ function wasConstant(file, id) {
   if (!file.isWritten(declarationOf(id), /const\b/y)) return false;
   // SWC's own variables have no place in the source, and may seem to have a neighbour's.
   return file.origin.written.startsWith(id.name.replace(/\d+$/, ""), file.origin.toWritten(id.start));
+}
+
+/**
+ * Hermes knows the `u` flag, but not `v`, and older versions throw on `\p{...}`.
+ * @param {Rewrite} file
+ * @param {Node} node
+ */
+function lowerRegExp(file, node) {
+  let { pattern, flags } = node.regex;
+  const isLowered = flags.includes("v") || (flags.includes("u") && /\\p\{/i.test(pattern));
+  try {
+    // No parser so far has looked inside it, and one bad pattern makes Hermes refuse the bundle.
+    if (!isLowered && file.request.firstParty) RegExp(pattern, flags);
+    if (!isLowered) return;
+    pattern = regexpu()(pattern, flags, {
+      unicodePropertyEscapes: "transform",
+      unicodeSetsFlag: "transform",
+      onNewFlags: (/** @type {string} */ changed) => (flags = changed),
+    });
+  } catch (error) {
+    throw new SourceError(/** @type {Error} */ (error).message, node.start);
+  }
+  file.replace(node, `/${pattern}/${flags}`);
 }
 
 module.exports = { followPreset };

@@ -4,6 +4,7 @@
 const { inlineConstants } = require("../constants.cjs");
 const { Inliner } = require("../inlining.cjs");
 const { codec } = require("../libraries.cjs");
+const { followPreset } = require("../preset.cjs");
 const { rewriteRequires } = require("../requires.cjs");
 const { isTarget } = require("../scope.cjs");
 const { Edits, Lines } = require("../text.cjs");
@@ -98,6 +99,7 @@ function joinable(compiled, linkage, dependencies, toSource, sourceLines) {
   };
   file.load = (specifier, kind, at) => `require(${file.id(specifier, kind, at)})`;
   inlineConstants(file);
+  followPreset(file);
   rewriteRequires(file, new Inliner(file, linkage.inliner.exported));
   for (const { source, end } of /** @type {Node[]} */ (file.scopes.program.body)) {
     if (!source) continue;
