@@ -161,6 +161,7 @@ def test_a_file_with_no_code(compiler, name, source):
     "member",
     [
         "run() { return super.read?.() }",
+        "run(read = (...given) => this.v) { return read() }",
         "async run() { const inner = async () => super.read(); return await inner() }",
         "async run() { for (let i = 0; i < 3; i++) var last = await (() => i)(); return last }",
         "async run() { for (const i of [0]) var all = await [0].map(() => i + super.read());"

@@ -6,7 +6,7 @@ const { emit } = require("./emit.cjs");
 const { rewriteFlowEnums } = require("./enums.cjs");
 const { Linkage } = require("./imports.cjs");
 const { bundleIndirectRequires } = require("./indirect-requires.cjs");
-const { hasBrokenLoop } = require("./loops.cjs");
+const { needsMending } = require("./mending.cjs");
 const { checkEarlyErrors, lower, sharesHelpers } = require("./lower.cjs");
 const { followPreset } = require("./preset.cjs");
 const { keepProbes } = require("./probes.cjs");
@@ -50,9 +50,9 @@ async function compile(request, bytes) {
     }
     const written = text();
     const before = stages.length;
-    const lowerAndRead = (/** @type {boolean} */ mendsLoops) => {
+    const lowerAndRead = (/** @type {boolean} */ mends) => {
       stages.length = before;
-      const { stages: added, flow } = lower(written, request, mendsLoops);
+      const { stages: added, flow } = lower(written, request, mends);
       if (request.firstParty && !flow) checkEarlyErrors(written, request);
       stages.push(...added);
       return new Rewrite(text(), request, {
@@ -65,7 +65,7 @@ async function compile(request, bytes) {
       });
     };
     let file = lowerAndRead(false);
-    if (!request.node && hasBrokenLoop(file)) file = lowerAndRead(true);
+    if (!request.node && needsMending(file)) file = lowerAndRead(true);
     inlineConstants(file);
     followPreset(file);
     const linkage = new Linkage(file);

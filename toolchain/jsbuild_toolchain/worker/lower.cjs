@@ -2,7 +2,7 @@
 "use strict";
 
 const { parser, swc } = require("./libraries.cjs");
-const { mendLoops } = require("./loops.cjs");
+const { mend } = require("./mending.cjs");
 const { Lines, NEWLINE, SourceError, mapped } = require("./text.cjs");
 
 /** @import {CompileRequest, Node, Stage} from "./types" */
@@ -95,17 +95,17 @@ function sharesHelpers(text, request) {
 /**
  * @param {string} text
  * @param {CompileRequest} request
- * @param {boolean} hasBrokenLoop As found in the result of an earlier call.
+ * @param {boolean} needsMending As found in the result of an earlier call.
  * @returns {{stages: Stage[], flow: boolean}}
  */
-function lower(text, request, hasBrokenLoop) {
-  const [first, ...later] = passes(text, request, hasBrokenLoop);
+function lower(text, request, needsMending) {
+  const [first, ...later] = passes(text, request, needsMending);
   /** @type {SourceError[]} */
   const errors = [];
   for (const syntax of syntaxes(text, request)) {
     try {
       const stages = [run(text, request, syntax, first)];
-      if (hasBrokenLoop) stages.push(mendLoops(stages[0].code));
+      if (needsMending) stages.push(mend(stages[0].code));
       for (const features of later) {
         stages.push(run(stages[stages.length - 1].code, request, JAVASCRIPT, features));
       }
@@ -121,9 +121,9 @@ function lower(text, request, hasBrokenLoop) {
  * What to lower in each pass. Most files need one, but SWC gets some pairs wrong when they meet.
  * @param {string} text
  * @param {CompileRequest} request
- * @param {boolean} hasBrokenLoop
+ * @param {boolean} needsMending
  */
-function passes(text, request, hasBrokenLoop) {
+function passes(text, request, needsMending) {
   // A tagged template is the one place where the minifier prints these line breaks as they are.
   const templates = /[\u2028\u2029]/.test(text) ? ["template-literals"] : [];
   if (request.node) return [templates];
@@ -133,7 +133,7 @@ function passes(text, request, hasBrokenLoop) {
   const losesResult = hasSuper && text.includes("async");
   const main = [...HERMES_LACKS, ...templates];
   return [
-    ...(losesThis || hasBrokenLoop ? [losesThis ? ["optional-chaining"] : []] : []),
+    ...(losesThis || needsMending ? [losesThis ? ["optional-chaining"] : []] : []),
     ...(losesResult ? [main, ASYNC] : [[...main, ...ASYNC]]),
   ];
 }

@@ -58,6 +58,8 @@ class Analysis {
     this.declarations = [];
     /** @type {Node[]} The `catch` clauses that have a parameter. */
     this.catches = [];
+    /** @type {Node[]} The arrow functions with a default, a pattern or a rest as a parameter. */
+    this.arrows = [];
     /** @type {Set<Binding>} Those that are assigned to. */
     this.changed = new Set();
     /** @type {Node[]} */
@@ -168,6 +170,7 @@ class Analysis {
         else this.visit(node.id, node, scope, scope.hoists ? "function" : "var");
         if (node.type === "FunctionDeclaration" && !scope.hoists) this.inBlocks.add(node.id.name);
         for (const parameter of node.params) this.visit(parameter, node, inner, "parameter");
+        if (node.type === "ArrowFunctionExpression" && !node.params.every(isName)) this.arrows.push(node);
         if (node.body.type !== "BlockStatement") return this.visit(node.body, node, inner);
         node.body.parent = node;
         return this.children(node.body, enter(inner, true));
@@ -218,6 +221,11 @@ class Analysis {
     }
     this.children(node, scope, declares);
   }
+}
+
+/** @param {Node} node */
+function isName(node) {
+  return node.type === "Identifier";
 }
 
 /**

@@ -1,5 +1,7 @@
-// Two things that lowering gets wrong in a loop whose closures capture a variable. SWC makes a
-// function of the body, which traps its `var`s. And Hermes has one `catch` variable for all rounds.
+// Rewrites, before lowering, what would come out wrong:
+// - SWC makes a function of a loop's body where a closure needs it, which traps the body's `var`s.
+// - Hermes has one `catch` variable for all rounds of a loop.
+// - SWC gives the outer `this` to an arrow like the one in `m(a = (...b) => this.c) {}`.
 "use strict";
 
 const { Analysis, boundNames, parse } = require("./scope.cjs");
@@ -9,6 +11,7 @@ const { Edits } = require("./text.cjs");
 /** @import {Rewrite} from "./rewrite.cjs" */
 
 const HOLDS_VARS = /Function|^(?:Program|StaticBlock)$/;
+const FUNCTION_AS_DEFAULT = /\? arguments\[\d+\] : [^;]*\bfunction ?\(/;
 const LOOP = /^(?:For|ForIn|ForOf|While|DoWhile)Statement$/;
 
 /**
@@ -44,24 +47,36 @@ function isSharedByRounds(clause) {
 }
 
 /**
- * Whether a lowered file has either fault. Few do, so the rest are lowered in one pass.
+ * Whether a lowered file may have one of the faults. Few do, so the rest are lowered in one pass.
  * @param {Rewrite} file
  */
-function hasBrokenLoop(file) {
+function needsMending(file) {
   const { catches, declarations } = file.scopes;
   const isTrapped = (/** @type {Node} */ node) =>
     isInLoopFunction(node) && file.isWritten(node, /var\b/y);
-  const hasLoopFunction = file.edits.text.includes("_loop");
-  return catches.some(isSharedByRounds) || (hasLoopFunction && declarations.some(isTrapped));
+  const { text } = file.edits;
+  return (
+    catches.some(isSharedByRounds) ||
+    (text.includes("_loop") && declarations.some(isTrapped)) ||
+    (file.scopes.declared.has("_this") && FUNCTION_AS_DEFAULT.test(text))
+  );
 }
 
 /**
- * Takes `var` out of the bodies of loops, and gives each `catch` in one a `let`.
+ * Whether it is among the parameters of a function whose `this` can be read there.
+ * @param {Node} node
+ */
+function isInParameters(node) {
+  while (node.parent && !/^Function|^ClassBody/.test(node.parent.type)) node = node.parent;
+  return node.parent?.params?.includes(node) && node.parent.parent.kind !== "constructor";
+}
+
+/**
  * @param {string} code JavaScript that is not lowered yet.
  * @returns {Stage}
  */
-function mendLoops(code) {
-  const { catches, declarations, declared, free } = new Analysis(parse(code));
+function mend(code) {
+  const { arrows, catches, declarations, declared, free } = new Analysis(parse(code));
   const edits = new Edits(code);
   let caught = "caught";
   while (declared.has(caught) || free.has(caught)) caught += "_";
@@ -79,7 +94,12 @@ function mendLoops(code) {
     const names = node.declarations.flatMap((/** @type {Node} */ { id }) => boundNames(id));
     edits.insert(holder.type === "Program" ? code.length : holder.end - 1, `\nvar ${names};`);
   }
+  for (const { start, end } of arrows.filter(isInParameters)) {
+    if (/\bsuper\b/.test(code.slice(start, end))) continue;
+    edits.insert(start, "(function(){return ");
+    edits.insert(end, "}).apply(this,arguments)");
+  }
   return edits.apply();
 }
 
-module.exports = { hasBrokenLoop, mendLoops };
+module.exports = { needsMending, mend };
