@@ -3,11 +3,9 @@
 from __future__ import annotations
 
 import dataclasses
-import threading
 import time
 from collections import Counter
 from collections.abc import Callable
-from contextlib import suppress
 from typing import NamedTuple
 
 from jsbuild_engine.blob_store import BlobStore
@@ -75,14 +73,13 @@ class Builder:
         """A failed action is in the report; a wrong BUILD file or label is raised.
 
         Without `publish`, outputs stay in the cache's blob store. `presumed` holds answers that
-        are likely to hold: they are confirmed beside the build, while it waits for its workers.
+        are likely to hold: they are confirmed while the build waits for a worker, or at its end.
         """
         self._cache.create()
         notice = self._listener.notice
         with lock_workspace(self._root, notice), locked(self._cache.root, shared=True):
-            have_held = _start_confirming(self._root, presumed) if presumed else lambda: True
-            report, again = self._attempt(select, publish, Disk(self._root, presumed))
-            again |= not have_held()
+            report, again = self._attempt(select, publish, disk := Disk(self._root, presumed))
+            again |= not disk.confirm_presumed()
             for _ in range(_ATTEMPTS - 1):
                 if again:
                     later, again = self._attempt(select, publish, Disk(self._root))
@@ -153,24 +150,6 @@ class Builder:
         upload = settings.upload or options.remote_upload
         settings = dataclasses.replace(settings, url=url, upload=upload)
         return connect(settings, workspace.files, store, self._listener.notice)
-
-
-def _start_confirming(root: str, observations: Observations) -> Callable[[], bool]:
-    """Gives a function that waits for the verdict."""
-    held = threading.Event()
-
-    def confirm() -> None:
-        with suppress(OSError):  # The next attempt meets the same fault, and explains it.
-            if Disk(root).confirm(observations) is not None:
-                held.set()
-
-    def verdict() -> bool:
-        thread.join()
-        return held.is_set()
-
-    thread = threading.Thread(target=confirm, daemon=True)
-    thread.start()
-    return verdict
 
 
 def _merge(*records: Observations) -> tuple[Observations, bool]:

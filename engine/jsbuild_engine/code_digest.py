@@ -9,10 +9,13 @@ from jsbuild_engine.observation import CONTENT, Disk, Observations, sha256
 from jsbuild_engine.records import Records
 
 
-def digest_code(folders: Sequence[str], state: Records) -> tuple[str, Observations]:
-    key = sha256(ascii(("code", folders)).encode())
-    known: Observations = state.get(key) or {}
-    disk = Disk("/")
+def digest_code(folders: Sequence[str], state: Records, disk: Disk) -> tuple[str, Observations]:
+    """A new file alone changes no result, so folders are listed only once a file has changed."""
+    key = sha256(ascii(("own code", folders)).encode())
+    last: tuple[str, Observations] = state.get(key) or ("", {})
+    digest, known = last
+    if known and disk.confirm(known) == known:
+        return digest, known
     observed: Observations = {}
     listing = []
     for top in folders:
@@ -24,12 +27,10 @@ def digest_code(folders: Sequence[str], state: Records) -> tuple[str, Observatio
                 question = (CONTENT, f"{folder}/{name}", ())
                 answer = observed[question] = disk.refresh(question, known.get(question))
                 listing.append(f"{folder[len(top) :]}/{name} {answer[0]}")
-    if observed != known:
-        _compile(
-            [question[1] for question in observed if observed[question] != known.get(question)]
-        )
-        state.put(key, observed)
-    return sha256("\n".join(listing).encode()), observed
+    digest = sha256("\n".join(listing).encode())
+    _compile([question[1] for question in observed if observed[question] != known.get(question)])
+    state.put(key, (digest, observed))
+    return digest, observed
 
 
 def _compile(paths: list[str]) -> None:

@@ -107,7 +107,7 @@ class Executor:
                 code_digest=workspace.code_digest,
                 jobs=self._jobs,
             )
-            reply = worker.call(request)
+            reply = worker.call(request, meanwhile=workspace.disk.confirm_presumed)
             self.counts.update(reply.counts)
             self.spans += [Span(str(action.owner), *span) for span in reply.spans]
             for warning in reply.warnings:

@@ -201,8 +201,10 @@ class RecordingFileSystem:
 
     def observations(self) -> Observations:
         unasked = {self.relative(folder): set(names) for folder, names in self._probed.items()}
-        for kind, folder, names in self._observed:
-            if kind == ENTRIES and folder in unasked:
+        for question, (answer, _) in self._observed.items():
+            kind, folder, names = question
+            # An adopted answer may be from before the folder was listed. Both then count.
+            if kind == ENTRIES and folder in unasked and self._disk.answer(question)[0] == answer:
                 unasked[folder].difference_update(names)
         probes = [(ENTRIES, folder, tuple(sorted(n))) for folder, n in unasked.items() if n]
         return self._observed | {question: self._disk.answer(question) for question in probes}

@@ -56,9 +56,10 @@ class Disk:
     """Answers questions for one build. Each folder is listed once, so all see the same entries."""
 
     def __init__(self, root: str, presumed: Observations | None = None) -> None:
-        """`refresh` repeats the `presumed` answers unchecked: the caller must confirm them."""
+        """`refresh` repeats the `presumed` answers unchecked: see `confirm_presumed`."""
         self.root = root
-        self._presumed = presumed or {}
+        self.presumed = presumed or {}
+        self._have_held: bool | None = None
         self._folders: dict[str, tuple[dict[str, str], Stamp]] = {}
 
     def read(self, path: str) -> tuple[bytes, Stamp]:
@@ -117,7 +118,7 @@ class Disk:
 
     def refresh(self, question: Question, known: Answer | None) -> Answer:
         """Today's answer: `known` itself, at the cost of one stat, while its stamp holds."""
-        if presumed := self._presumed.get(question):
+        if presumed := self.presumed.get(question):
             return presumed
         if known is not None and known[1] is not None:
             path = question[1]
@@ -137,3 +138,12 @@ class Disk:
             if answer[0] != known[0]:
                 return None
         return confirmed
+
+    def confirm_presumed(self) -> bool:
+        """Whether they all held, when this was first asked."""
+        if self._have_held is None:
+            try:
+                self._have_held = Disk(self.root).confirm(self.presumed) is not None
+            except OSError:  # A build that presumes nothing meets the same fault, and explains it.
+                self._have_held = False
+        return self._have_held

@@ -10,6 +10,8 @@ TYPE_CHECKING = False  # A build with nothing to do cannot afford to import `typ
 if TYPE_CHECKING:
     from typing import Any
 
+_kept: dict[str, Any] = {}
+
 
 def write_atomically(path: str, data: bytes) -> None:
     """Readers see the old file or the new one, never a part."""
@@ -48,6 +50,23 @@ class Records:
     def put(self, key: str, value: Any) -> None:
         data = marshal.dumps(value)
         write_atomically(self.path(key), _checksum(key, data) + data)
+
+
+class KeptRecords(Records):
+    """Also keeps the latest values in memory, for the next build of a process that stays.
+
+    Each value must say by itself whether it still holds, and nobody may change one.
+    """
+
+    def get(self, key: str) -> Any:
+        path = self.path(key)
+        if _kept.get(path) is None:
+            _kept[path] = super().get(key)
+        return _kept[path]
+
+    def put(self, key: str, value: Any) -> None:
+        super().put(key, value)
+        _kept[self.path(key)] = value
 
 
 def _checksum(key: str, data: bytes | memoryview) -> bytes:

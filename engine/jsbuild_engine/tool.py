@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 
 class ToolSetup(NamedTuple):
-    paths: Mapping[str, str]  # Reaches the job as `Job.tool`. No key covers it.
+    paths: Mapping[str, str]  # And the like. Reaches the job as `Job.tool`. No key covers it.
     readable: tuple[str, ...] = ()  # Folders that the sandbox must show.
     search_path: tuple[str, ...] = ()  # Folders to put on PATH.
     warm_up: str = ""  # A silent module:function of `paths`, which a new worker calls first.

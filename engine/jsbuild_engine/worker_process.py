@@ -6,6 +6,7 @@ import itertools
 import os
 import subprocess
 import threading
+from collections.abc import Callable
 from contextlib import suppress
 from queue import SimpleQueue
 from typing import NamedTuple
@@ -77,11 +78,12 @@ class WorkerProcess:
         for waiting in list(self._waiting.values()):
             waiting.put(None)
 
-    def call(self, request: Request) -> Reply:
+    def call(self, request: Request, meanwhile: Callable[[], object]) -> Reply:
         number = next(self._numbers)
         waiting = self._waiting[number] = SimpleQueue()
         with suppress(BrokenPipeError):
             self._channel.send((number, tuple(request)))
+        meanwhile()
         reply = waiting.get() if self.alive or not waiting.empty() else None
         if reply is None:
             raise BuildError(

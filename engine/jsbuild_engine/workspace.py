@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import os
+from collections import ChainMap
 from collections.abc import Callable, Mapping
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn
+from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn, cast
 
 from jsbuild_engine import globs
 from jsbuild_engine.attributes import instantiate
@@ -15,7 +16,7 @@ from jsbuild_engine.file_system import RecordingFileSystem
 from jsbuild_engine.labels import Label
 from jsbuild_engine.observation import OUTPUT_FOLDER, PLACE, Disk, sha256
 from jsbuild_engine.places import BUILD_FILE, WORKSPACE_FILE, CacheLayout
-from jsbuild_engine.records import Records
+from jsbuild_engine.records import KeptRecords, Records
 from jsbuild_engine.rule import Declaration, Rule
 from jsbuild_engine.rule_files import load_rule_file
 from jsbuild_engine.workspace_file import Config, WorkspaceSettings
@@ -48,9 +49,11 @@ class Workspace:
         self.config_name = config
         self.output_folder = f"{OUTPUT_FOLDER}/@{config}" if config else OUTPUT_FOLDER
         self.disk = disk
-        self.state = Records(cache.state)
+        self.state = KeptRecords(cache.state)
         cache.create()
-        self.code_digest, self.code_observations = digest_code(catalog.code_folders, self.state)
+        self.code_digest, self.code_observations = digest_code(
+            catalog.code_folders, self.state, Disk("/", disk.presumed)
+        )
         self._packages: dict[str, dict[str, Declaration]] = {}
 
         own = RecordingFileSystem(self.disk)
@@ -62,7 +65,7 @@ class Workspace:
         self.roots = self._outside_roots(own)
         self.files = RecordingFileSystem(self.disk, self.roots)
         self.files.record(own.observations())
-        self.rules = dict(catalog.rules)
+        self.rules = ChainMap({}, cast(dict[str, Rule], catalog.rules))
         self._rule_sources = [self._load_rules(at) for at in range(len(self.settings.rules))]
 
     def _parse_settings(self) -> object:
@@ -72,8 +75,9 @@ class Workspace:
 
     def _parsed(self, depends_on: list[object], parse: Callable[[], object]) -> Any:
         key = sha256(ascii([self.code_digest, depends_on]).encode())
-        if (parsed := self.state.get(key)) is None:
-            self.state.put(key, parsed := parse())
+        records = Records(self.cache.state)  # Not kept: a user's rule could change a value.
+        if (parsed := records.get(key)) is None:
+            records.put(key, parsed := parse())
         return parsed
 
     def _choose(self, name: str | None) -> Config:

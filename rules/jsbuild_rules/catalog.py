@@ -1,21 +1,42 @@
 """The built-in rules, as the engine takes them."""
 
 import os
+from collections.abc import Iterator, Mapping
+from importlib import import_module
 
 import jsbuild_engine
 import jsbuild_toolchain
+from jsbuild_engine.rule import Rule
 from jsbuild_engine.workspace import Catalog
-from jsbuild_rules.base_bundle import base_bundle
-from jsbuild_rules.business_bundle import business_bundle
-from jsbuild_rules.genrule import genrule
-from jsbuild_rules.js_library import js_library
-from jsbuild_rules.library_bundle import library_bundle
-from jsbuild_rules.prebuilt_base import prebuilt_base
 
-_RULES = (base_bundle, business_bundle, genrule, js_library, library_bundle, prebuilt_base)
+_NAMES = (
+    "base_bundle",
+    "business_bundle",
+    "genrule",
+    "js_library",
+    "library_bundle",
+    "prebuilt_base",
+)
+
+
+class _Rules(Mapping[str, Rule]):
+    """Each is in the module of its name, which is imported only when a build needs it."""
+
+    def __getitem__(self, name: str) -> Rule:
+        if name not in _NAMES:
+            raise KeyError(name)
+        rule: Rule = getattr(import_module(f"jsbuild_rules.{name}"), name)
+        return rule
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(_NAMES)
+
+    def __len__(self) -> int:
+        return len(_NAMES)
+
 
 CATALOG = Catalog(
-    rules={rule.name: rule for rule in _RULES},
+    rules=_Rules(),
     code_folders=tuple(
         map(os.path.dirname, (jsbuild_engine.__file__, jsbuild_toolchain.__file__, __file__))
     ),

@@ -145,3 +145,16 @@ def test_a_silent_cache_server_holds_back_only_the_first_build(project, watch):
         assert watching.until("//:a", "built")["stats"]["remote_misses"] == 1
         project.write({"a/in": "new"})
         assert "remote_misses" not in watching.until("//:a", "built")["stats"]
+
+
+def test_a_graph_that_stays_in_memory_follows_edits_and_their_undoing(project, watch):
+    def texts(a, b):
+        return {"app/a.js": f"console.log({a});", "app/b.js": f"console.log({b});"}
+
+    project.write(HELLO | texts(0, 0) | {"app/index.js": "import './a'; import './b';"})
+    watching = watch(IOS[1])
+    watching.until(IOS[1], "built")
+    for a, b in [(1, 0), (1, 2), (0, 2), (0, 3), (4, 0)]:
+        project.write(texts(a, b))
+        printed = f"{a}\n{b}\n"
+        watching.until(IOS[1], "built", lambda printed=printed: project.execute(*IOS) == printed)

@@ -6,8 +6,9 @@ does, but for the content of modules that still import what they did.
 
 from __future__ import annotations
 
+import threading
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from jsbuild_engine.job import Job
 from jsbuild_engine.observation import Observations
@@ -22,14 +23,27 @@ class _LastWalk(NamedTuple):
     editable: dict[str, int]  # The places in `Graph.modules` of files read for nothing else.
     look_ups: Mapping[str, tuple[tuple[str, ...], str]]  # By table: the keys, and their digest.
     warnings: list[str]
-    graph: Any
+    graph: Any  # As `store` gives it or, in memory, the Graph itself.
+
+
+_KEPT_IN_MEMORY = 4
+_EDITED = ("no file has this digest", None)
+
+# The bundles that were edited last, each with a live graph. A job takes its own out while it runs.
+_edited: dict[str, _LastWalk] = {}
+_taking = threading.Lock()
 
 
 def graph_of(job: Job, request: BundleRequest, walk: Walk) -> Graph:
     key = f"walk {job.files.view()} {(request, sorted(job.env.items()))!a}"
-    fields = job.memo.get(key)
-    if fields and (graph := _after_edits(job, walk, key, _LastWalk(*fields))):
-        return graph
+    with _taking:
+        last = _edited.pop(key, None)
+    if last is None and (fields := job.memo.get(key)):
+        last = _LastWalk(*fields)
+    if last and (edited := _after_edits(job, walk, key, last)):
+        if not request.tree_shake:  # Shaking changes modules.
+            _keep(key, edited)
+        return cast(Graph, edited.graph)
     with job.span("walk"):
         graph = walk.graph()
     sources = job.files.only_sources() - {script.relative for script in graph.scripts}
@@ -46,14 +60,23 @@ def graph_of(job: Job, request: BundleRequest, walk: Walk) -> Graph:
     return graph
 
 
-def _after_edits(job: Job, walk: Walk, key: str, last: _LastWalk) -> Graph | None:
+def _keep(key: str, last: _LastWalk) -> None:
+    with _taking:
+        _edited[key] = last
+        if len(_edited) > _KEPT_IN_MEMORY:
+            del _edited[next(iter(_edited))]
+
+
+def _after_edits(job: Job, walk: Walk, key: str, last: _LastWalk) -> _LastWalk | None:
+    """With a live graph. Its edited files count as changed for good: what they read is not kept."""
     if any(job.tables[name].digest(keys) != was for name, (keys, was) in last.look_ups.items()):
         return None
     now = job.files.refresh(last.observations)
     changed = [asked for asked, was in last.observations.items() if now[asked][0] != was[0]]
     if not all(path in last.editable and now[kind, path, rest][0] for kind, path, rest in changed):
         return None
-    graph = restore(last.graph)
+    is_live = isinstance(last.graph, Graph)
+    graph = last.graph if is_live else restore(last.graph)
     if not walk.reload([graph.modules[last.editable[path]] for _, path, _ in changed]):
         return None
     for question in changed:
@@ -63,6 +86,7 @@ def _after_edits(job: Job, walk: Walk, key: str, last: _LastWalk) -> Graph | Non
         job.tables[name].asked.update(keys)
     for warning in last.warnings:
         job.warn(warning)
-    if (settled := last.observations | now) != last.observations:  # Spares hashing next time.
-        job.memo.put(key, tuple(last._replace(observations=settled)))
-    return graph
+    settled = last.observations | now
+    if not is_live and settled != last.observations:
+        job.memo.put(key, tuple(last._replace(observations=settled)))  # Spares hashing next time.
+    return last._replace(observations=settled | dict.fromkeys(changed, _EDITED), graph=graph)

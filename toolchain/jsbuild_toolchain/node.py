@@ -20,14 +20,14 @@ _SWC_ADDON = "node_modules/swc.node"
 
 
 def node_tool() -> ToolSetup:
-    """Gives the paths "node" (the program) and "packages" (a node_modules folder)."""
-    node, folder = find_node(), toolchain_folder()
+    """Gives "node" (the program), its "major" version, and "packages" (a node_modules folder)."""
+    (node, major), folder = find_node(), toolchain_folder()
     if not os.path.isdir(f"{folder}/node_modules"):
         _install(node, folder)
     programs = os.path.dirname(node)
     libraries = os.path.join(os.path.dirname(programs), "lib")
     return ToolSetup(
-        paths={"node": node, "packages": f"{folder}/node_modules"},
+        paths={"node": node, "major": major, "packages": f"{folder}/node_modules"},
         readable=(folder, programs, *([libraries] if os.path.isdir(libraries) else [])),
         search_path=(programs,),
         warm_up="jsbuild_toolchain.warm_up:for_bundles",
@@ -55,27 +55,30 @@ def _on_path(name: str) -> str | None:
     return next((c for c in candidates if os.path.isfile(c) and os.access(c, os.X_OK)), None)
 
 
-def find_node() -> str:
+def find_node() -> tuple[str, str]:
+    """The program, and its major version."""
     known = Records(f"{toolchain_home()}/node")
     command = _on_path("node")
     if command is None:
         raise BuildError(f"cannot find `node` on PATH: jsbuild needs {_WANTED}\n  {_CURE}")
     program = os.path.realpath(command)
     status = os.stat(program)
-    key = sha256(repr((program, status.st_size, status.st_ctime_ns, status.st_ino)).encode())
-    if known.get(key):
-        return program
-    real = _ask_node(command)
+    key = sha256(
+        repr(("major", program, status.st_size, status.st_ctime_ns, status.st_ino)).encode()
+    )
+    if major := known.get(key):
+        return program, major
+    real, major = _ask_node(command)
     # A version manager's shim may pick another Node tomorrow, so it is asked each time.
     if real == program:
         try:
-            known.put(key, True)
+            known.put(key, major)
         except OSError:
-            return real  # A toolchain that was fetched earlier may be read-only.
-    return real
+            return real, major  # A toolchain that was fetched earlier may be read-only.
+    return real, major
 
 
-def _ask_node(command: str) -> str:
+def _ask_node(command: str) -> tuple[str, str]:
     import re
     import subprocess
 
@@ -93,7 +96,7 @@ def _ask_node(command: str) -> str:
         raise BuildError(
             f"{command} is Node {answer[1]}.{answer[2]}: jsbuild needs {_WANTED}\n  {_CURE}"
         )
-    return os.path.realpath(answer[3])
+    return os.path.realpath(answer[3]), answer[1]
 
 
 def _install(node: str, folder: str) -> None:

@@ -7,8 +7,19 @@ import sys
 
 WORKER_FOLDER = os.path.join(os.path.dirname(os.path.abspath(__file__)), "worker")
 
-# A worker lives for seconds: inlining costs V8's optimiser more time than it saves.
-_FLAGS = ("--stack-size=3900", "--max-semi-space-size=32", "--no-turbo-inlining", "--no-warnings")
+_FLAGS = ("--stack-size=3900", "--max-semi-space-size=32", "--no-warnings")
+# A worker lives for seconds and has no core to spare, so V8 should optimise later and less.
+# Node stops at a flag that its V8 lacks, so only the versions that were measured get these.
+_THRIFT = (
+    "--max-inlined-bytecode-size-cumulative=150",
+    "--no-turbo-loop-peeling",
+    "--no-turbo-splitting",
+    "--single-threaded-gc",
+)
+_TUNING = {
+    "20": (*_THRIFT, "--interrupt-budget=1000000"),
+    "22": (*_THRIFT, "--invocation-count-for-turbofan=15000"),
+}
 _PIPE_BYTES = 1 << 20
 
 _spares: list[NodeProcess] = []
@@ -26,7 +37,7 @@ class NodeProcess:
         try:
             self.pid = os.posix_spawn(
                 tool["node"],
-                [tool["node"], *_FLAGS, *script],
+                [tool["node"], *_FLAGS, *_TUNING.get(tool["major"], ()), *script],
                 {n: os.environ[n] for n in ("PATH", "TMPDIR", "HOME") if n in os.environ},
                 file_actions=[(os.POSIX_SPAWN_DUP2, *move) for move in moves],
             )

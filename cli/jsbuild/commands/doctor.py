@@ -93,7 +93,7 @@ class _Doctor:
         return "note", f"{said}: expected to work, but only Linux is tested"
 
     def node(self) -> Finding:
-        program = node.find_node()
+        program, _ = node.find_node()
         version = subprocess.run([program, "--version"], capture_output=True, text=True).stdout
         return "ok", f"{version.strip()} at {program}"
 
@@ -102,7 +102,7 @@ class _Doctor:
         if not os.path.isdir(f"{folder}/node_modules"):
             return "note", "not installed yet: the first build, or `jsbuild fetch`, installs it"
         try:
-            command = [node.find_node(), "-e", node.LOAD_BINARIES]
+            command = [node.find_node()[0], "-e", node.LOAD_BINARIES]
         except BuildError:
             return "note", f"{folder}, which cannot be tried without Node"
         if subprocess.run(command, cwd=folder, capture_output=True).returncode:

@@ -58,7 +58,7 @@ def run(options: argparse.Namespace) -> int:
         sys.stderr.write(as_text(report))
     if not report.succeeded:
         return 1
-    root, node = workspace_root(), find_node()
+    root, node = workspace_root(), find_node()[0]
     bundles = _bundles(report.requested, "")
     files = [f"{root}/{_file(report, label)}" for label in _load_order(bundles)]
     program = {"root": root, "platform": bundles[0].info.platform, "bundles": files}
