@@ -6,6 +6,7 @@ import argparse
 import os
 import signal
 import sys
+from functools import partial
 from importlib import import_module
 from typing import NoReturn
 
@@ -13,6 +14,7 @@ from jsbuild.commands import COMMANDS
 from jsbuild_engine.errors import BuildError, JsbuildError, UsageError, did_you_mean
 from jsbuild_engine.places import BUILD_FILE
 
+_HELP_WIDTH = 80  # To find the terminal's, argparse would import shutil for every build.
 _EXAMPLES = """
 examples:
   jsbuild init                  describe the app in this folder
@@ -33,7 +35,7 @@ def parser_of(name: str) -> Parser:
         prog=f"jsbuild {name}",
         description=COMMANDS[name],
         epilog=_indented(module.__doc__ or ""),
-        formatter_class=argparse.RawDescriptionHelpFormatter,
+        formatter_class=partial(argparse.RawDescriptionHelpFormatter, width=_HELP_WIDTH),
         allow_abbrev=False,
     )
     module.add_arguments(parser)

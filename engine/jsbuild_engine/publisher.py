@@ -54,7 +54,11 @@ class Publisher:
             if blob.executable:
                 wanted[EXECUTABLE, path, ()] = "x"
             for question, value in wanted.items():
-                observed[question] = workspace.disk.refresh(question, known.get(question))
+                last = known.get(question)
+                is_outdated = last is not None and last[0] != value  # No need to hash it, then.
+                observed[question] = (
+                    ("", None) if is_outdated else workspace.disk.refresh(question, last)
+                )
                 if observed[question][0] != value:
                     observed[question] = value, None
                     changed[path] = blob

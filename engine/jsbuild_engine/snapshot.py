@@ -5,7 +5,7 @@ from __future__ import annotations
 import sys
 import zlib
 
-from jsbuild_engine.observation import Answer, Disk, Observations, Question
+from jsbuild_engine.observation import CONTENT, OUTPUT_FOLDER, Answer, Disk, Observations, Question
 from jsbuild_engine.places import CacheLayout
 from jsbuild_engine.records import Records
 
@@ -40,5 +40,7 @@ class Snapshot:
 
 
 def _age(observation: tuple[Question, Answer]) -> int:
-    stamp = observation[1][1]
+    (kind, path, _), (_, stamp) = observation
+    if kind != CONTENT or path.startswith(OUTPUT_FOLDER):
+        return 0
     return -stamp[1] if stamp else -sys.maxsize

@@ -6,9 +6,6 @@ from jsbuild_engine.job import Job
 from jsbuild_toolchain.app_config import AppConfig
 from jsbuild_toolchain.assets import asset_outputs
 from jsbuild_toolchain.bases import Bases
-from jsbuild_toolchain.commonjs.addons import addon_outputs
-from jsbuild_toolchain.commonjs.arrival import arrival
-from jsbuild_toolchain.commonjs.walk import NodeWalk
 from jsbuild_toolchain.last_walk import graph_of
 from jsbuild_toolchain.link import link
 from jsbuild_toolchain.release.singletons import Singletons
@@ -22,6 +19,10 @@ def build(job: Job, request: BundleRequest) -> None:
     request = request._replace(compile=request.compile._replace(joinable=request.tree_shake))
     bases = Bases(job, request)
     for_node = request.compile.platform == "node"
+    if for_node:
+        from jsbuild_toolchain.commonjs.addons import addon_outputs
+        from jsbuild_toolchain.commonjs.arrival import arrival
+        from jsbuild_toolchain.commonjs.walk import NodeWalk
     with job.span("graph"):
         app = AppConfig(job, request)
         walk = (NodeWalk if for_node else Walk)(job, request, app, bases)

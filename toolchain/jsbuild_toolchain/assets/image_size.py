@@ -6,8 +6,6 @@ import io
 import math
 import struct
 
-from jsbuild_toolchain.assets.svg_size import svg_size
-
 IMAGE_TYPES = frozenset(("bmp", "gif", "jpeg", "jpg", "ktx", "png", "psd", "svg", "tiff", "webp"))
 
 _LIBRARY_SIGNATURES = (b"\xff\xd8", b"GIF8", b"BM", b"RIFF", b"II*\0", b"MM\0*")
@@ -39,4 +37,6 @@ def _measure(data: bytes) -> tuple[float, ...] | None:
         import imagesize
 
         return tuple(imagesize.get(io.BytesIO(data), exif_rotation=False))
+    from jsbuild_toolchain.assets.svg_size import svg_size
+
     return svg_size(data)
