@@ -13,6 +13,7 @@ from jsbuild_engine.build import Build
 from jsbuild_engine.errors import UsageError
 from jsbuild_engine.executor import Executor
 from jsbuild_engine.garbage import collect_if_due
+from jsbuild_engine.head_start import start_likely
 from jsbuild_engine.locks import lock_workspace, locked
 from jsbuild_engine.observation import LOOKUP, Disk, Observations
 from jsbuild_engine.places import CacheLayout
@@ -91,6 +92,8 @@ class Builder:
     def _attempt(self, select: Selector, publish: bool, disk: Disk) -> tuple[BuildReport, bool]:
         start = time.time()
         workspace = Workspace(disk, self._catalog, self._cache, self._options.config)
+        if self._executor is None:
+            workspace.before_parsing = start_likely
         requested = select(TargetGraph(workspace))
         targets = with_dependencies(requested)
         self._listener.planned(targets)

@@ -35,8 +35,17 @@ def digest_code(folders: Sequence[str], state: Records, disk: Disk) -> tuple[str
 
 def _compile(paths: list[str]) -> None:
     """Workers cannot write bytecode from inside the sandbox, and not every installer does."""
-    import compileall
-
     for path in paths:
-        if os.access(os.path.dirname(path), os.W_OK):
+        if path.endswith(".py") and _lacks_bytecode(path):
+            import compileall
+
             compileall.compile_file(path, quiet=2)
+
+
+def _lacks_bytecode(path: str) -> bool:
+    from importlib.util import cache_from_source
+
+    try:
+        return os.stat(cache_from_source(path)).st_mtime_ns < os.stat(path).st_mtime_ns
+    except OSError:
+        return os.access(os.path.dirname(path), os.W_OK)

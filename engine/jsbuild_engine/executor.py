@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import pickle
 import subprocess
-import sys
 import threading
 import time
 from collections import Counter
@@ -20,7 +19,7 @@ from jsbuild_engine.observation import Observations
 from jsbuild_engine.report import Listener, Span
 from jsbuild_engine.sandbox import Sandbox, kill
 from jsbuild_engine.tool import Tool, ToolSetup
-from jsbuild_engine.worker_process import WorkerPlan, WorkerProcess
+from jsbuild_engine.worker_process import WorkerProcess, plan_worker
 from jsbuild_engine.worker_protocol import Request
 from jsbuild_engine.workspace import Workspace
 
@@ -125,24 +124,9 @@ class Executor:
             if worker is None or not worker.alive or not os.path.isdir(worker.folder):
                 if worker:
                     worker.close()
-                plan = self._plan(tool() if tool else ToolSetup({}), workspace)
+                plan = plan_worker(self.sandbox, workspace, tool() if tool else ToolSetup({}))
                 worker = self._workers[tool] = worker_for(self.sandbox, plan, workspace.cache)
             return worker
-
-    def _plan(self, setup: ToolSetup, workspace: Workspace) -> WorkerPlan:
-        # The first entry is the script's folder or the current one, which holds no library.
-        installed = filter(os.path.isabs, sys.path[1:])
-        own = map(os.path.dirname, workspace.catalog.code_folders)
-        return WorkerPlan(
-            level=self.sandbox.level,
-            root=workspace.root,
-            python=sys.executable,
-            libraries=tuple(dict.fromkeys([*installed, *own])),
-            readable=(*workspace.roots, *setup.readable),
-            search_path=setup.search_path,
-            tool=dict(setup.paths),
-            warm_up=setup.warm_up,
-        )
 
     def close(self) -> None:
         """Stops every child at once."""

@@ -1,4 +1,4 @@
-"""Starts the worker that the last build needed while this one is still loading.
+"""Starts a worker while the build is still loading: the last build's, or else a likely one.
 
 The spare is only a guess: it is used if it is exactly the worker that the build then asks for.
 """
@@ -6,13 +6,17 @@ The spare is only a guess: it is used if it is exactly the worker that the build
 from __future__ import annotations
 
 from contextlib import suppress
+from typing import TYPE_CHECKING
 
 from jsbuild_engine.errors import JsbuildError
 from jsbuild_engine.observation import sha256
 from jsbuild_engine.places import CacheLayout
 from jsbuild_engine.records import Records
 from jsbuild_engine.sandbox import Sandbox, choose_sandbox
-from jsbuild_engine.worker_process import WorkerPlan, WorkerProcess
+from jsbuild_engine.worker_process import WorkerPlan, WorkerProcess, plan_worker
+
+if TYPE_CHECKING:
+    from jsbuild_engine.workspace import Workspace
 
 _spares: list[WorkerProcess] = []
 
@@ -30,11 +34,20 @@ def start_spare(root: str, cache: CacheLayout) -> None:
                 _spares.append(WorkerProcess(sandbox, plan, cache))
 
 
+def start_likely(workspace: Workspace, build_file: bytes) -> None:
+    catalog, cache = workspace.catalog, workspace.cache
+    with suppress(OSError, JsbuildError):
+        if not _spares and (setup := catalog.likely_tool(build_file)):
+            sandbox = choose_sandbox(False, cache.state)
+            _spares.append(WorkerProcess(sandbox, plan_worker(sandbox, workspace, setup), cache))
+
+
 def worker_for(sandbox: Sandbox, plan: WorkerPlan, cache: CacheLayout) -> WorkerProcess:
+    records, key = Records(cache.state), _key(plan.root)
+    if plan.warm_up and records.get(key) != plan:
+        records.put(key, tuple(plan))
     if _spares and _spares[0].plan == plan and _spares[0].alive:
         return _spares.pop()
-    if plan.warm_up:
-        Records(cache.state).put(_key(plan.root), tuple(plan))
     return WorkerProcess(sandbox, plan, cache)
 
 

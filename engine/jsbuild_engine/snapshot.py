@@ -2,10 +2,20 @@
 
 from __future__ import annotations
 
+import marshal
+import os
 import sys
 import zlib
 
-from jsbuild_engine.observation import CONTENT, OUTPUT_FOLDER, Answer, Disk, Observations, Question
+from jsbuild_engine.observation import (
+    CONTENT,
+    OUTPUT_FOLDER,
+    Answer,
+    Disk,
+    Observations,
+    Question,
+    Stamp,
+)
 from jsbuild_engine.places import CacheLayout
 from jsbuild_engine.records import Records
 
@@ -22,24 +32,45 @@ class Snapshot:
 
     def replay(self) -> tuple[str, str] | None:
         """What the command should print, if no input or output has changed since `save`."""
-        identity, observations, printed = self._records.get(self._key) or (None, {}, ("", ""))
-        if identity != self._identity:
+        fields = self._records.get(self._key)
+        if not fields or fields[0] != self._identity:
             return None
-        confirmed = Disk(self.root).confirm(observations)
-        if confirmed is None:
+        _, (output, messages), unstamped, stamps, whole = fields
+        disk = Disk(self.root)
+        confirmed = disk.confirm(unstamped)
+        if confirmed == unstamped and self._all_hold(marshal.loads(stamps)):
+            return output, messages
+        # A file may have been touched and no more, or a young one has settled.
+        if confirmed is None or (confirmed := disk.confirm(marshal.loads(whole))) is None:
             self.is_stale = True
             return None
-        if confirmed != observations:  # Young files have settled: keep their stamps.
-            self.save(confirmed, printed)
-        return printed[0], printed[1]
+        self.save(confirmed, (output, messages))
+        return output, messages
+
+    def _all_hold(self, stamps: list[tuple[str, Stamp]]) -> bool:
+        """`Disk.confirm` for when nothing has changed, with no answer to load or compare."""
+        root, stat = os.open(self.root, os.O_RDONLY), os.stat
+        try:
+            for path, stamp in stamps:
+                now = stat(path, dir_fd=root)
+                if stamp != (now.st_size, now.st_mtime_ns, now.st_ctime_ns, now.st_ino):
+                    return False
+        except OSError:
+            return False
+        finally:
+            os.close(root)
+        return True
 
     def save(self, observations: Observations, printed: tuple[str, str]) -> None:
-        # What changed last is the likeliest to change next, and `replay` stops at the first.
-        ordered = dict(sorted(observations.items(), key=_age))
-        self._records.put(self._key, (self._identity, ordered, printed))
+        observations = dict(sorted(observations.items(), key=_age))
+        unstamped = {question: answer for question, answer in observations.items() if not answer[1]}
+        stamps = [(question[1], stamp) for question, (_, stamp) in observations.items() if stamp]
+        parts = unstamped, marshal.dumps(stamps), marshal.dumps(observations)
+        self._records.put(self._key, (self._identity, printed, *parts))
 
 
 def _age(observation: tuple[Question, Answer]) -> int:
+    """The source that changed last is the likeliest to change next, and `replay` stops at it."""
     (kind, path, _), (_, stamp) = observation
     if kind != CONTENT or path.startswith(OUTPUT_FOLDER):
         return 0

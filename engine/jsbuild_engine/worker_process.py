@@ -5,17 +5,22 @@ from __future__ import annotations
 import itertools
 import os
 import subprocess
+import sys
 import threading
 from collections.abc import Callable
 from contextlib import suppress
 from queue import SimpleQueue
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from jsbuild_engine.errors import BuildError
 from jsbuild_engine.folders import new_folder, remove
 from jsbuild_engine.places import CacheLayout
 from jsbuild_engine.sandbox import Confinement, Sandbox, kill
 from jsbuild_engine.worker_protocol import Channel, Reply, Request
+
+if TYPE_CHECKING:
+    from jsbuild_engine.tool import ToolSetup
+    from jsbuild_engine.workspace import Workspace
 
 SYSTEM_PATH = ("/usr/local/bin", "/usr/bin", "/bin")
 
@@ -49,6 +54,22 @@ class WorkerPlan(NamedTuple):
             module, _, function = self.warm_up.partition(":")
             lines.append(f"from {module} import {function}; {function}({self.tool!a})")
         return "\n".join([*lines, "from jsbuild_engine.worker import main; main()"])
+
+
+def plan_worker(sandbox: Sandbox, workspace: Workspace, setup: ToolSetup) -> WorkerPlan:
+    # The first entry is the script's folder or the current one, which holds no library.
+    installed = filter(os.path.isabs, sys.path[1:])
+    own = map(os.path.dirname, workspace.catalog.code_folders)
+    return WorkerPlan(
+        level=sandbox.level,
+        root=workspace.root,
+        python=sys.executable,
+        libraries=tuple(dict.fromkeys([*installed, *own])),
+        readable=(*workspace.roots, *setup.readable),
+        search_path=setup.search_path,
+        tool=dict(setup.paths),
+        warm_up=setup.warm_up,
+    )
 
 
 class WorkerProcess:

@@ -19,6 +19,7 @@ from jsbuild_engine.places import BUILD_FILE, WORKSPACE_FILE, CacheLayout
 from jsbuild_engine.records import KeptRecords, Records
 from jsbuild_engine.rule import Declaration, Rule
 from jsbuild_engine.rule_files import load_rule_file
+from jsbuild_engine.tool import ToolSetup
 from jsbuild_engine.workspace_file import Config, WorkspaceSettings
 
 if TYPE_CHECKING:
@@ -33,6 +34,8 @@ class Catalog(NamedTuple):
     # Folders of this name hold installed packages. Builds may read one in any folder above the
     # workspace, and the workspace's own may be a link to anywhere.
     packages_folder: str
+    # A guess, from its text, at what a BUILD file's targets run on. It never installs anything.
+    likely_tool: Callable[[bytes], ToolSetup | None]
 
 
 def _no_labels(*_: object) -> NoReturn:
@@ -55,6 +58,8 @@ class Workspace:
             catalog.code_folders, self.state, Disk("/", disk.presumed)
         )
         self._packages: dict[str, dict[str, Declaration]] = {}
+        # Told of each BUILD file that has to be parsed. Importing the parsers takes a while.
+        self.before_parsing: Callable[[Workspace, bytes], None] = lambda *_: None
 
         own = RecordingFileSystem(self.disk)
         path = f"{root}/{WORKSPACE_FILE}"
@@ -69,6 +74,8 @@ class Workspace:
         self._rule_sources = [self._load_rules(at) for at in range(len(self.settings.rules))]
 
     def _parse_settings(self) -> object:
+        if not self._source:
+            return {}, {}
         from jsbuild_engine.parsing import parse_workspace
 
         return parse_workspace(self._source)
@@ -132,6 +139,7 @@ class Workspace:
         source = self.files.read(f"{folder}/{BUILD_FILE}")
 
         def parse() -> object:
+            self.before_parsing(self, source)
             from jsbuild_engine.parsing import parse_package
 
             return parse_package(source, package, self.rules, self._overlay)

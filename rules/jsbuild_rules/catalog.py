@@ -7,7 +7,9 @@ from importlib import import_module
 import jsbuild_engine
 import jsbuild_toolchain
 from jsbuild_engine.rule import Rule
+from jsbuild_engine.tool import ToolSetup
 from jsbuild_engine.workspace import Catalog
+from jsbuild_toolchain.node import is_installed, node_tool, rolldown_tool
 
 _NAMES = (
     "base_bundle",
@@ -35,10 +37,19 @@ class _Rules(Mapping[str, Rule]):
         return len(_NAMES)
 
 
+def _likely_tool(build_file: bytes) -> ToolSetup | None:
+    if not is_installed():
+        return None
+    if b"base_bundle" in build_file or b"business_bundle" in build_file:
+        return node_tool()
+    return rolldown_tool() if b"library_bundle" in build_file else None
+
+
 CATALOG = Catalog(
     rules=_Rules(),
     code_folders=tuple(
         map(os.path.dirname, (jsbuild_engine.__file__, jsbuild_toolchain.__file__, __file__))
     ),
     packages_folder="node_modules",
+    likely_tool=_likely_tool,
 )

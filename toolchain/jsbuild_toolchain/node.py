@@ -22,7 +22,7 @@ _SWC_ADDON = "node_modules/swc.node"
 def node_tool() -> ToolSetup:
     """Gives "node" (the program), its "major" version, and "packages" (a node_modules folder)."""
     (node, major), folder = find_node(), toolchain_folder()
-    if not os.path.isdir(f"{folder}/node_modules"):
+    if not is_installed():
         _install(node, folder)
     programs = os.path.dirname(node)
     libraries = os.path.join(os.path.dirname(programs), "lib")
@@ -36,6 +36,10 @@ def node_tool() -> ToolSetup:
 
 def rolldown_tool() -> ToolSetup:
     return node_tool()._replace(warm_up="jsbuild_toolchain.warm_up:for_libraries")
+
+
+def is_installed() -> bool:
+    return os.path.isdir(f"{toolchain_folder()}/node_modules")
 
 
 def toolchain_folder() -> str:

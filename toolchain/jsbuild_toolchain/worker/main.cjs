@@ -7,7 +7,6 @@
 "use strict";
 
 const { readSync } = require("node:fs");
-const { checkExpression, compile } = require("./compile.cjs");
 const { send } = require("./replies.cjs");
 
 /** @type {any} */
@@ -15,14 +14,14 @@ const SAMPLE = { kind: "module", language: "tsx", minify: true, firstParty: true
 
 /** @type {Record<string, () => unknown>} */
 const PRELOADS = {
-  compile: () => compile(SAMPLE, Buffer.from('import a from "a"; export let b = () => <a.b {...a} />')),
+  compile: () => OPERATIONS.compile(SAMPLE, Buffer.from('import a from "a"; export let b = () => <a.b {...a} />')),
   library: () => require("./rolldown/rolldown.cjs").loadRolldown(),
 };
 
 /** @type {Record<string, (request: any, source: Buffer) => object | Promise<object>>} */
 const OPERATIONS = {
-  compile,
-  expression: checkExpression,
+  compile: (request, source) => require("./compile.cjs").compile(request, source),
+  expression: (request) => require("./compile.cjs").checkExpression(request),
   config: (request) => require("./babel.cjs").describeConfig(request),
   rename: (request) => require("./babel.cjs").renameSpecifiers(request),
   join: (request, source) => require("./rolldown/join.cjs").join(request, source),
