@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import threading
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
@@ -42,13 +43,16 @@ class Runner:
         self._remote = remote
         self._cache = ActionCache(workspace.cache.actions, store)
         self._history = History(workspace)
+        # Threads that stat files together spend longer on handing over the GIL than on the stats.
+        self._checking = threading.Lock()
         self.asked_by_failures: list[Observations] = []  # A change to these may mend the action.
 
     def run(self, action: Action, results: Mapping[Action, Result]) -> Outcome:
         """`results` holds those of the action's prerequisites."""
-        last = self._history.get(action)
-        now = ActionState(action, results, last, self._workspace, self._store)
-        reasons = differences(last, now.parts, now.answer)
+        with self._checking:
+            last = self._history.get(action)
+            now = ActionState(action, results, last, self._workspace, self._store)
+            reasons = differences(last, now.parts, now.answer)
 
         status: Status = "cached"
         if last and not reasons and (result := self._cache.fetch(last.result_key)) is not None:

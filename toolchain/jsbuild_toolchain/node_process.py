@@ -28,7 +28,7 @@ _spares: list[NodeProcess] = []
 class NodeProcess:
     """Its owner closes the three descriptors, and waits for `pid`."""
 
-    def __init__(self, tool: dict[str, str], preload: str = "") -> None:
+    def __init__(self, tool: dict[str, str], preload: str) -> None:
         """`preload` names the operation whose libraries it loads before any request."""
         (stdin, self.requests), (self.replies, answers) = _pipe(), _pipe()
         self.printed, output = os.pipe()
@@ -53,11 +53,11 @@ def start_spare(tool: dict[str, str], preload: str) -> None:
         pass  # The job that needs it meets the same fault, and explains it.
 
 
-def take_node(tool: dict[str, str]) -> NodeProcess:
+def take_node(tool: dict[str, str], preload: str) -> NodeProcess:
     try:
         return _spares.pop()
     except IndexError:
-        return NodeProcess(tool, "compile")
+        return NodeProcess(tool, preload)
 
 
 def _pipe() -> tuple[int, int]:

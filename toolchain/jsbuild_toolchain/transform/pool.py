@@ -94,7 +94,7 @@ class Worker:
 
     def _run(self, tool: Mapping[str, str]) -> None:
         try:
-            ending = self._serve(take_node(dict(tool)))
+            ending = self._serve(take_node(dict(tool), self.pool.preload))
         except (OSError, ValueError) as error:
             ending = f"cannot run {tool['node']}: {error}"
         self.pool.on_exit(self, ending)
@@ -122,7 +122,8 @@ class Worker:
 
 
 class Pool:
-    def __init__(self) -> None:
+    def __init__(self, preload: str = "") -> None:
+        self.preload = preload  # See NodeProcess.
         self.lock = threading.RLock()
         self._workers: list[Worker] = []
         self._queues: dict[Context | None, deque[Task]] = {}
@@ -222,4 +223,4 @@ class Pool:
         )
 
 
-POOL = Pool()
+POOL = Pool("compile")

@@ -23,7 +23,8 @@ class Watchdog {
     // has drained when it holds nothing new, and no thread works for a native tool either.
     void [process.stdout, process.stderr];
     const ticker = setInterval(() => tick(), TICK_MS);
-    const ours = process.getActiveResourcesInfo().length;
+    // The ticker and the two streams. What else is open now, such as a file, soon closes.
+    const ours = 1 + process.getActiveResourcesInfo().filter((kind) => kind === "PipeWrap").length;
     let [quiet, usage, calls] = [0, process.cpuUsage(), 0];
     const tick = () => {
       const { user, system } = process.cpuUsage(usage);
