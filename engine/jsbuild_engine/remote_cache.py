@@ -1,7 +1,5 @@
 """What the engine asks of a cache that machines share. `remote/` speaks the protocols."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import ClassVar, Protocol
@@ -15,6 +13,8 @@ InputList = tuple[Question, ...]  # Sorted.
 
 @dataclass(frozen=True, kw_only=True)
 class RemoteSettings:
+    """The cache that machines share."""
+
     SHORTHAND: ClassVar[str] = "url"
 
     url: str = attribute("The server: http(s)://... or grpc(s)://...", "")

@@ -1,7 +1,5 @@
 """Programs that actions need, found or installed only when an action really runs."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """What the engine and a worker say to each other, as built-in values over a pipe."""
 
-from __future__ import annotations
-
 import marshal
 import threading
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """The WORKSPACE file's settings."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, ClassVar, Literal
@@ -12,6 +10,8 @@ from jsbuild_engine.remote_cache import RemoteSettings
 
 @dataclass(frozen=True, kw_only=True)
 class SandboxSettings:
+    """How actions are confined."""
+
     SHORTHAND: ClassVar[str] = "level"
 
     level: Literal["auto", "required"] = attribute(
@@ -22,6 +22,8 @@ class SandboxSettings:
 
 @dataclass(frozen=True, kw_only=True)
 class Config:
+    """An overlay that `--config NAME` picks."""
+
     env: Mapping[str, str] = attribute("Variables to set, for targets that name them.", {})
     attributes: Mapping[str, Any] = attribute("Set on every target whose rule has them.", {})
     targets: Mapping[str, Mapping[str, Any]] = attribute(
@@ -31,6 +33,8 @@ class Config:
 
 @dataclass(frozen=True, kw_only=True)
 class WorkspaceSettings:
+    """What the WORKSPACE file says."""
+
     name: str = attribute("A name for people. No output depends on it.", "")
     remote_cache: RemoteSettings = attribute("The cache that machines share.", RemoteSettings())
     sandbox: SandboxSettings = attribute("How actions are confined.", SandboxSettings())

@@ -1,7 +1,5 @@
 """What targets hand to those that depend on them."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from typing import Literal, NamedTuple
 

@@ -1,7 +1,5 @@
 """The attributes that base and business bundles share, and how they pass from base to bundle."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal

@@ -11,7 +11,6 @@ from jsbuild_toolchain.app_settings import load_app
 from jsbuild_toolchain.assets import Asset, asset_metadata, asset_source, load_asset
 from jsbuild_toolchain.metro_config import file_hooks
 from jsbuild_toolchain.metro_config.node_calls import NodeCalls
-from jsbuild_toolchain.metro_config.resolve_request import ResolveRequest
 from jsbuild_toolchain.request import BundleRequest
 from jsbuild_toolchain.resolve import (
     Resolution,
@@ -43,6 +42,8 @@ class AppConfig:
         self.resolver = self._new_resolver(settings.resolve._replace(alias=alias))
         self._hook = None
         if app.config and settings.resolves:
+            from jsbuild_toolchain.metro_config.resolve_request import ResolveRequest
+
             self._hook = ResolveRequest(
                 self._node, app.config, settings.resolve, self._new_resolver
             )

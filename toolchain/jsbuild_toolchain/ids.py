@@ -5,7 +5,6 @@ from __future__ import annotations
 import hashlib
 import json
 from collections.abc import Callable, Iterable, Iterator
-from operator import itemgetter
 from typing import TYPE_CHECKING
 
 from jsbuild_engine.errors import BuildError
@@ -83,23 +82,18 @@ class Ids:
 
     def _hash_together(self, cycle: list[Module]) -> None:
         names = {module: self._names.of(module) for module in cycle}
-
-        versions = self.versions
-        described = [
-            (
-                name,
-                module.compiled.digest,
-                [
-                    names.get(used) or (self._ids[used], versions.get(used))
-                    if isinstance(used, Module)
-                    else self.of(used)
-                    for used in module.imports
-                ],
-            )
-            for module, name in names.items()
-        ]
-        described.sort(key=itemgetter(0, 1))
-        digest = hashlib.sha256(ascii(described).encode()).hexdigest()
+        ids, versions = self._ids, self.versions
+        described = []
+        for module, name in names.items():
+            words = [name, module.compiled.digest]
+            for used in module.imports:
+                if not isinstance(used, Module):
+                    words.append(f"{self.of(used)}")
+                else:
+                    words.append(names.get(used) or f"{ids[used]} {versions.get(used)}")
+            described.append("\0".join(words))
+        text = "\0\0".join(sorted(described))
+        digest = hashlib.sha256(text.encode(errors="surrogatepass")).hexdigest()
         for module, name in names.items():
             self.versions[module] = digest
             if self._scheme == "hash":

@@ -3,8 +3,6 @@
 A field may be added, with a default, within one format version. Any other change needs a new one.
 """
 
-from __future__ import annotations
-
 import json
 import re
 from collections.abc import Mapping

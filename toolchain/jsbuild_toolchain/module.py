@@ -1,7 +1,5 @@
 """What compiling one file gives: the values that pass from `transform` to `graph` and `link`."""
 
-from __future__ import annotations
-
 from typing import Literal, NamedTuple
 
 # The path of a compiler helper starts with this. It names no file of the workspace.

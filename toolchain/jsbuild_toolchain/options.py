@@ -1,7 +1,5 @@
 """The settings of one bundle, as its rule hands them to its action."""
 
-from __future__ import annotations
-
 from typing import Literal, NamedTuple
 
 Platform = Literal["ios", "android", "node"]

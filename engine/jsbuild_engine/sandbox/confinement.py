@@ -1,7 +1,5 @@
 """What a confined program may touch, whichever mechanism enforces it."""
 
-from __future__ import annotations
-
 import os
 import subprocess
 import sys

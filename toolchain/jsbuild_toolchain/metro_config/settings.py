@@ -1,7 +1,5 @@
 """What a Metro config says, as far as it changes a bundle."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from jsbuild_toolchain.resolve import ResolveOptions

@@ -1,7 +1,5 @@
 """What decides where an import leads. The defaults are React Native's stock Metro config."""
 
-from __future__ import annotations
-
 import re
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """How an app's Metro config, or its framework, changes the way that files compile."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 

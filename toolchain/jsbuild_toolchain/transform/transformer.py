@@ -18,7 +18,6 @@ from jsbuild_toolchain.transform.calls import Calls, Scheduler, Work
 from jsbuild_toolchain.transform.definitions import bad_expression, definitions, is_literal
 from jsbuild_toolchain.transform.dialect import Dialect
 from jsbuild_toolchain.transform.frames import source_error
-from jsbuild_toolchain.transform.json_module import compile_json
 from jsbuild_toolchain.transform.pool import Context, Reply
 
 Kind = Literal["module", "script"]
@@ -99,6 +98,8 @@ class Transformer:
         shown = path if ours else self._job.files.relative(path)
         extension = path.rpartition(".")[2]
         if extension == "json" and on_disk:
+            from jsbuild_toolchain.transform.json_module import compile_json
+
             return compile_json(shown, source)
         plan = (yield from self._babel.plan(path)) if on_disk else None
         run = plan.run_for(shown, source) if plan else None
