@@ -27,6 +27,7 @@ class ActionState:
         self._disk = workspace.disk
         self._store = store
         self._results = results
+        self._last = last
         self._known = last.sources | last.discovered if last else {}
         self._found: Observations = {}
         self.inputs = Inputs(*map(self._resolve, action.declared()))
@@ -55,6 +56,13 @@ class ActionState:
 
     def answers(self, questions: Iterable[Question]) -> Observations:
         return {question: self.answer(question) for question in questions}
+
+    def checked(self) -> Observations:
+        """Today's answers about settled files, where the action would find the same for itself."""
+        if self._last is None or self._last.parts != self.parts:  # Its sandbox may have changed.
+            return {}
+        answers = self.answers(self._last.discovered)
+        return {question: answer for question, answer in answers.items() if answer[1]}
 
     def result_key(self, listed: InputList) -> str:
         return result_key(self.key, listed, self.answers(listed))

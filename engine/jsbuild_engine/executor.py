@@ -46,15 +46,21 @@ class Executor:
         self.read_by_failures: Observations = {}
 
     def execute(
-        self, action: Action, inputs: Inputs, workspace: Workspace, store: BlobStore
+        self,
+        action: Action,
+        inputs: Inputs,
+        checked: Observations,
+        workspace: Workspace,
+        store: BlobStore,
     ) -> tuple[Result, Observations]:
+        """`checked` holds this build's answers to questions that the action is likely to ask."""
         with self._slots:
             self._listener.started(action)
             start = time.time()
             try:
                 if isinstance(action.step, Command):
                     return self._run(action, action.step, inputs, workspace, store), {}
-                return self._call(action, action.step, inputs, workspace, store)
+                return self._call(action, action.step, inputs, checked, workspace, store)
             finally:
                 self.spans.append(Span(str(action.owner), action.name, start, time.time()))
 
@@ -81,7 +87,13 @@ class Executor:
             kill(process)
 
     def _call(
-        self, action: Action, step: Call, inputs: Inputs, workspace: Workspace, store: BlobStore
+        self,
+        action: Action,
+        step: Call,
+        inputs: Inputs,
+        checked: Observations,
+        workspace: Workspace,
+        store: BlobStore,
     ) -> tuple[Result, Observations]:
         def paths(blobs: Result, prefix: str = "") -> dict[str, str]:
             return {prefix + name: store.verified_path(blob) for name, blob in blobs.items()}
@@ -105,6 +117,7 @@ class Executor:
                 memo=workspace.cache.memo,
                 code_digest=workspace.code_digest,
                 jobs=self._jobs,
+                checked=checked,
             )
             reply = worker.call(request, meanwhile=workspace.disk.confirm_presumed)
             self.counts.update(reply.counts)

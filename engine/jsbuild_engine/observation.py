@@ -56,7 +56,10 @@ class Disk:
     """Answers questions for one build. Each folder is listed once, so all see the same entries."""
 
     def __init__(self, root: str, presumed: Observations | None = None) -> None:
-        """`refresh` repeats the `presumed` answers unchecked: see `confirm_presumed`."""
+        """`refresh` repeats the `presumed` answers unchecked.
+
+        Whoever presumes them has checked them in this build, or calls `confirm_presumed`.
+        """
         self.root = root
         self.presumed = presumed or {}
         self._have_held: bool | None = None

@@ -82,7 +82,9 @@ class Runner:
         hit = _download(self._remote, action, now) if self._remote else None
         if not hit:
             self._keep_sources(action, now.inputs.files)
-            result, read = self._executor.execute(action, now.inputs, self._workspace, self._store)
+            result, read = self._executor.execute(
+                action, now.inputs, now.checked(), self._workspace, self._store
+            )
             listed = tuple(sorted(read))
             discovered = {question: read[question] for question in listed}
             hit, status = _Hit(result, result_key(now.key, listed, read), discovered), "built"

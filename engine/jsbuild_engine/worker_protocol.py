@@ -23,6 +23,7 @@ class Request(NamedTuple):
     memo: str
     code_digest: str
     jobs: int
+    checked: Observations  # What the engine has just found, so that the job need not look again.
 
 
 class Reply(NamedTuple):

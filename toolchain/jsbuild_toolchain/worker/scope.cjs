@@ -20,10 +20,16 @@ const { SourceError } = require("./text.cjs");
 
 const SOURCE_TYPES = ["module", "commonjs"];
 const LAID_OUT = /\t|\n\s/;
+// Oxc gives the same tree as JSON or, faster, as raw memory. Loading the reader of that takes as
+// long as it saves on this many characters, and most edits compile fewer.
+const RAW_PAYS_AFTER = 100_000;
+
+let parsedSoFar = 0;
 
 /** @param {string} code */
 function parse(code) {
-  const options = { lang: "js", preserveParens: false, rawTransfer: true };
+  parsedSoFar += code.length;
+  const options = { lang: "js", preserveParens: false, rawTransfer: parsedSoFar > RAW_PAYS_AFTER };
   const isModule = /^(?:import|export)\b/m.test(code);
   const [likely, other] = isModule ? SOURCE_TYPES : SOURCE_TYPES.toReversed();
   let result = parser().parseSync("", code, { ...options, sourceType: likely });
