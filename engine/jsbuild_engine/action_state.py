@@ -8,7 +8,16 @@ from jsbuild_engine.action import Action, Artifact, Blob, Result, Source, select
 from jsbuild_engine.blob_store import BlobStore
 from jsbuild_engine.history import LastRun
 from jsbuild_engine.keys import Inputs, declared_key, declared_parts, result_key
-from jsbuild_engine.observation import CONTENT, EXECUTABLE, LOOKUP, Answer, Observations, Question
+from jsbuild_engine.observation import (
+    CONTENT,
+    EXECUTABLE,
+    LOOKUP,
+    Answer,
+    Observations,
+    Question,
+    Stamps,
+    stamps_of,
+)
 from jsbuild_engine.remote_cache import InputList
 from jsbuild_engine.table import Table
 from jsbuild_engine.workspace import Workspace
@@ -57,12 +66,11 @@ class ActionState:
     def answers(self, questions: Iterable[Question]) -> Observations:
         return {question: self.answer(question) for question in questions}
 
-    def checked(self) -> Observations:
-        """Today's answers about settled files, where the action would find the same for itself."""
+    def stamps(self) -> Stamps:
+        """Of the paths that have been asked about, if the action would find the same."""
         if self._last is None or self._last.parts != self.parts:  # Its sandbox may have changed.
             return {}
-        answers = self.answers(self._last.discovered)
-        return {question: answer for question, answer in answers.items() if answer[1]}
+        return dict(stamps_of(self._found))
 
     def result_key(self, listed: InputList) -> str:
         return result_key(self.key, listed, self.answers(listed))

@@ -15,7 +15,7 @@ from jsbuild_engine.errors import BuildError, TransientError
 from jsbuild_engine.folders import temporary_folder
 from jsbuild_engine.head_start import worker_for
 from jsbuild_engine.keys import Inputs
-from jsbuild_engine.observation import Observations
+from jsbuild_engine.observation import Observations, Stamps
 from jsbuild_engine.report import Listener, Span
 from jsbuild_engine.sandbox import Sandbox, kill
 from jsbuild_engine.tool import Tool, ToolSetup
@@ -49,18 +49,18 @@ class Executor:
         self,
         action: Action,
         inputs: Inputs,
-        checked: Observations,
+        stamps: Stamps,
         workspace: Workspace,
         store: BlobStore,
     ) -> tuple[Result, Observations]:
-        """`checked` holds this build's answers to questions that the action is likely to ask."""
+        """`stamps` are today's, of paths that the action is likely to ask about."""
         with self._slots:
             self._listener.started(action)
             start = time.time()
             try:
                 if isinstance(action.step, Command):
                     return self._run(action, action.step, inputs, workspace, store), {}
-                return self._call(action, action.step, inputs, checked, workspace, store)
+                return self._call(action, action.step, inputs, stamps, workspace, store)
             finally:
                 self.spans.append(Span(str(action.owner), action.name, start, time.time()))
 
@@ -91,7 +91,7 @@ class Executor:
         action: Action,
         step: Call,
         inputs: Inputs,
-        checked: Observations,
+        stamps: Stamps,
         workspace: Workspace,
         store: BlobStore,
     ) -> tuple[Result, Observations]:
@@ -117,7 +117,7 @@ class Executor:
                 memo=workspace.cache.memo,
                 code_digest=workspace.code_digest,
                 jobs=self._jobs,
-                checked=checked,
+                stamps=stamps,
             )
             reply = worker.call(request, meanwhile=workspace.disk.confirm_presumed)
             self.counts.update(reply.counts)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 import json
+import marshal
 import os
 from collections.abc import Mapping
 from typing import Any, NamedTuple
@@ -12,6 +13,8 @@ from jsbuild_engine.action import Action, Call, Result
 from jsbuild_engine.observation import Observations, sha256
 from jsbuild_engine.remote_cache import InputList
 from jsbuild_engine.workspace import Workspace
+
+_BY_VALUE = 2  # The last format of `marshal` in which equal values always give equal bytes.
 
 
 class Inputs(NamedTuple):
@@ -51,11 +54,12 @@ def declared_key(parts: Mapping[str, str]) -> str:
 
 
 def list_key(inputs: InputList) -> str:
-    return sha256(json.dumps(inputs).encode())
+    return sha256(marshal.dumps(inputs, _BY_VALUE))
 
 
 def result_key(key: str, inputs: InputList, answers: Observations) -> str:
-    return sha256(json.dumps([key, inputs, [answers[question][0] for question in inputs]]).encode())
+    found = [answers[question][0] for question in inputs]
+    return sha256(marshal.dumps((key, inputs, found), _BY_VALUE))
 
 
 def _plain(value: Any) -> Any:

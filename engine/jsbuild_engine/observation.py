@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import os
 import time
+from operator import attrgetter
 
 OUTPUT_FOLDER = "jsbuild-out"
 
@@ -26,11 +27,14 @@ LINK = "l"  # Followed by the link's target, relative to its folder.
 
 Question = tuple[str, str, tuple[str, ...]]  # Kind, workspace-relative path, detail.
 Stamp = tuple[int, int, int, int] | None  # While a path's stamp stays the same, so does the answer.
+Stamps = dict[str, Stamp]  # By a question's path.
 Answer = tuple[str, Stamp]
 Observations = dict[Question, Answer]
 
 # File systems round times, some to 2 s: a later write could leave a younger stat unchanged.
 _SETTLED_NS = 2_000_000_000
+
+_stamp_of = attrgetter("st_size", "st_mtime_ns", "st_ctime_ns", "st_ino")
 
 
 def sha256(data: bytes) -> str:
@@ -46,22 +50,24 @@ def variables(pattern: str, environment: dict[str, str]) -> dict[str, str]:
     return {pattern: environment[pattern]} if pattern in environment else {}
 
 
+def stamps_of(observations: Observations) -> list[tuple[str, Stamp]]:
+    """A path has two when it changed between two questions."""
+    return [(question[1], stamp) for question, (_, stamp) in observations.items() if stamp]
+
+
 def _stamp(status: os.stat_result) -> Stamp:
-    if time.time_ns() - max(status.st_mtime_ns, status.st_ctime_ns) <= _SETTLED_NS:
-        return None
-    return status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino
+    is_settled = time.time_ns() - max(status.st_mtime_ns, status.st_ctime_ns) > _SETTLED_NS
+    return _stamp_of(status) if is_settled else None
 
 
 class Disk:
-    """Answers questions for one build. Each folder is listed once, so all see the same entries."""
+    """Answers questions for one build. It lists a folder, and checks a path's stamp, only once."""
 
     def __init__(self, root: str, presumed: Observations | None = None) -> None:
-        """`refresh` repeats the `presumed` answers unchecked.
-
-        Whoever presumes them has checked them in this build, or calls `confirm_presumed`.
-        """
+        """`refresh` repeats the `presumed` answers unchecked: see `confirm_presumed`."""
         self.root = root
         self.presumed = presumed or {}
+        self.stamps: Stamps = {}  # As this build found them, settled or not.
         self._have_held: bool | None = None
         self._folders: dict[str, tuple[dict[str, str], Stamp]] = {}
 
@@ -123,15 +129,35 @@ class Disk:
         """Today's answer: `known` itself, at the cost of one stat, while its stamp holds."""
         if presumed := self.presumed.get(question):
             return presumed
-        if known is not None and known[1] is not None:
-            path = question[1]
-            try:
-                now = os.stat(path if path[:1] == "/" else f"{self.root}/{path}")
-            except OSError:
-                return self.answer(question)
-            if known[1] == (now.st_size, now.st_mtime_ns, now.st_ctime_ns, now.st_ino):
-                return known
+        if (
+            known
+            and known[1]
+            and known[1] == (self.stamps.get(question[1]) or self._stat(question[1]))
+        ):
+            return known
         return self.answer(question)
+
+    def _stat(self, path: str) -> Stamp:
+        try:
+            stamp = self.stamps[path] = _stamp_of(
+                os.stat(path if path[:1] == "/" else f"{self.root}/{path}")
+            )
+        except OSError:
+            return None
+        return stamp
+
+    def first_changed(self, stamps: list[tuple[str, Stamp]]) -> str | None:
+        """A path whose stamp is another now. With no answers to compare, it beats `confirm`."""
+        root, stat = os.open(self.root, os.O_RDONLY), os.stat
+        try:
+            for path, stamp in stamps:
+                if stamp != _stamp_of(stat(path, dir_fd=root)):
+                    return path
+        except OSError:
+            return path
+        finally:
+            os.close(root)
+        return None
 
     def confirm(self, observations: Observations) -> Observations | None:
         """The same answers with today's stamps, or None when one of them has changed."""

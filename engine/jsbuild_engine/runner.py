@@ -83,7 +83,7 @@ class Runner:
         if not hit:
             self._keep_sources(action, now.inputs.files)
             result, read = self._executor.execute(
-                action, now.inputs, now.checked(), self._workspace, self._store
+                action, now.inputs, now.stamps(), self._workspace, self._store
             )
             listed = tuple(sorted(read))
             discovered = {question: read[question] for question in listed}

@@ -3,18 +3,14 @@
 from __future__ import annotations
 
 import marshal
-import os
-import sys
 import zlib
 
 from jsbuild_engine.observation import (
-    CONTENT,
     OUTPUT_FOLDER,
-    Answer,
     Disk,
     Observations,
-    Question,
     Stamp,
+    stamps_of,
 )
 from jsbuild_engine.places import CacheLayout
 from jsbuild_engine.records import Records
@@ -38,40 +34,28 @@ class Snapshot:
         _, (output, messages), unstamped, stamps, whole = fields
         disk = Disk(self.root)
         confirmed = disk.confirm(unstamped)
-        if confirmed == unstamped and self._all_hold(marshal.loads(stamps)):
-            return output, messages
-        # A file may have been touched and no more, or a young one has settled.
-        if confirmed is None or (confirmed := disk.confirm(marshal.loads(whole))) is None:
+        if confirmed is not None:
+            touched = disk.first_changed(marshal.loads(stamps))
+            if touched is None and confirmed == unstamped:
+                return output, messages
+            # A file may have been touched and no more, or a young one has settled.
+            observations: Observations = marshal.loads(whole)
+            first = {asked: was for asked, was in observations.items() if asked[1] == touched}
+            confirmed = disk.confirm(first | observations)
+        if confirmed is None:
             self.is_stale = True
             return None
         self.save(confirmed, (output, messages))
         return output, messages
 
-    def _all_hold(self, stamps: list[tuple[str, Stamp]]) -> bool:
-        """`Disk.confirm` for when nothing has changed, with no answer to load or compare."""
-        root, stat = os.open(self.root, os.O_RDONLY), os.stat
-        try:
-            for path, stamp in stamps:
-                now = stat(path, dir_fd=root)
-                if stamp != (now.st_size, now.st_mtime_ns, now.st_ctime_ns, now.st_ino):
-                    return False
-        except OSError:
-            return False
-        finally:
-            os.close(root)
-        return True
-
     def save(self, observations: Observations, printed: tuple[str, str]) -> None:
-        observations = dict(sorted(observations.items(), key=_age))
         unstamped = {question: answer for question, answer in observations.items() if not answer[1]}
-        stamps = [(question[1], stamp) for question, (_, stamp) in observations.items() if stamp]
+        stamps = sorted(stamps_of(observations), key=_age)
         parts = unstamped, marshal.dumps(stamps), marshal.dumps(observations)
         self._records.put(self._key, (self._identity, printed, *parts))
 
 
-def _age(observation: tuple[Question, Answer]) -> int:
+def _age(stamped: tuple[str, Stamp]) -> int:
     """The source that changed last is the likeliest to change next, and `replay` stops at it."""
-    (kind, path, _), (_, stamp) = observation
-    if kind != CONTENT or path.startswith(OUTPUT_FOLDER):
-        return 0
-    return -stamp[1] if stamp else -sys.maxsize
+    path, stamp = stamped
+    return -stamp[1] if stamp and not path.startswith(OUTPUT_FOLDER) else 0

@@ -32,7 +32,7 @@ def main() -> None:
         request = Request(*fields)
         if request.build not in disks:
             disks = {request.build: Disk(request.root)}
-        disks[request.build].presumed.update(request.checked)
+        disks[request.build].stamps.update(request.stamps)
         arguments = [channel, number, request, disks[request.build]]
         threading.Thread(target=_serve, args=arguments, daemon=True).start()
     os._exit(0)

@@ -5,7 +5,7 @@ import threading
 from collections.abc import Iterator
 from typing import IO, Any, NamedTuple
 
-from jsbuild_engine.observation import Observations
+from jsbuild_engine.observation import Observations, Stamps
 
 
 class Request(NamedTuple):
@@ -23,7 +23,7 @@ class Request(NamedTuple):
     memo: str
     code_digest: str
     jobs: int
-    checked: Observations  # What the engine has just found, so that the job need not look again.
+    stamps: Stamps  # That the engine has just checked, so that the job need not.
 
 
 class Reply(NamedTuple):

@@ -1,7 +1,8 @@
-"""A walked graph as built-in values, which the memo can hold."""
+"""A walked graph as bytes, which the memo can hold."""
 
 from __future__ import annotations
 
+import marshal
 from typing import Any
 
 from jsbuild_toolchain.assets.asset import Asset, Variant
@@ -13,21 +14,22 @@ from jsbuild_toolchain.resolve import Package
 _Node = Module | Provided | Absent | None
 
 
-def store(graph: Graph) -> Any:
+def store(graph: Graph) -> bytes:
     """Nodes refer to each other by their places in one list, so that no cycle or depth matters."""
     modules = [*graph.scripts, *graph.modules]
     used = [*graph.before_main, *graph.entries, *(i for m in graph.modules for i in m.imports)]
     nodes: list[_Node] = list(dict.fromkeys([*modules, *used]))
     place = {node: at for at, node in enumerate(nodes)}.__getitem__
-    return (
+    stored = (
         [(*_head(module), *_body(module), list(map(place, module.imports))) for module in modules],
         [_outsider(node) for node in nodes[len(modules) :]],
         [list(map(place, part)) for part in graph],
     )
+    return marshal.dumps(stored)
 
 
-def restore(stored: Any) -> Graph:
-    carried, outsiders, parts = stored
+def restore(stored: bytes) -> Graph:
+    carried, outsiders, parts = marshal.loads(stored)
     nodes: list[Any] = [_module(*fields[:3]) for fields in carried]
     for fields in outsiders:
         if fields and len(fields) == len(Provided._fields):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Callable
 from typing import NamedTuple
 
 from jsbuild_engine.errors import BuildError, TransientError
@@ -40,15 +41,22 @@ def _wants(module: Module) -> list[object]:
     return [(d.specifier, d.kind, d.optional and (d.line, d.column)) for d in needs]
 
 
+def _of_one_file(error: BuildError) -> BuildError:
+    """Raises those that end the whole walk."""
+    if isinstance(error, TransientError | BabelConfigError):
+        raise error
+    return error
+
+
 class Walk:
     runtime: tuple[str, ...] = ("require.js",)
 
     def __init__(self, job: Job, request: BundleRequest, app: AppConfig, bases: Bases) -> None:
+        self._job = job
         self._files = job.files
         self._request = request
         self._app = app
         self._bases = bases
-        self._warn = job.warn
         self._scheduler: Scheduler[_Loaded] = Scheduler(job)
         self._found: dict[str, Module | Provided] = {}
         self._scripts: dict[str, Module] = {}
@@ -76,16 +84,27 @@ class Walk:
             module.imports[index] = self._known(resolution) or Absent(self._new(resolution.path))
         return Graph(list(self._scripts.values()), modules, before_main, entries)
 
-    def reload(self, modules: list[Module]) -> bool:
-        """Compiles edited files in place. False if one fails or imports other things now."""
-        before = {module: _wants(module) for module in modules}
-        for module in modules:
-            self._scheduler.start(self._load(module, "module", None))
-        loaded = list(iter(self._scheduler.next, None))
-        return not any(
-            isinstance(resolutions, BuildError) or _wants(module) != before[module]
-            for module, resolutions in loaded
-        )
+    def recompile(self, paths: list[str]) -> Callable[[list[Module]], bool]:
+        """Starts on edited files. Gives a function that puts their code into their old modules.
+
+        That changes none, and gives False, if one fails or imports other things now.
+        """
+        edited = [Module(path, self._files.relative(path), None) for path in paths]
+        compiling: Scheduler[Module | BuildError] = Scheduler(self._job)
+        for module in edited:
+            compiling.start(self._compile(module, "module", None))
+
+        def finish(modules: list[Module]) -> bool:
+            if set(iter(compiling.next, None)) != set(edited):
+                return False
+            pairs = list(zip(modules, edited, strict=True))
+            if any(_wants(old) != _wants(new) for old, new in pairs):
+                return False
+            for old, new in pairs:
+                old.compiled, old.originals = new.compiled, new.originals
+            return True
+
+        return finish
 
     def _before_main(self, react_native: Package | None) -> list[Module | Provided]:
         """React Native's own set-up, and those of the app's modules that the bundle carries."""
@@ -96,7 +115,7 @@ class Walk:
         self._drain()
         for path in paths:
             if not (path in self._found or self._request.bases or "/node_modules/" in path):
-                self._warn(
+                self._job.warn(
                     f"{self._files.relative(path)} is in getModulesRunBeforeMainModule, but "
                     "nothing imports it, so it is left out, as by Metro\n"
                     "  to run it, list it in `entry`"
@@ -156,31 +175,38 @@ class Walk:
     def _load(
         self, module: Module, kind: Kind, code: bytes | None, is_asset: bool = False
     ) -> Work[_Loaded]:
-        """Compiles a file, or the `code` that stands for it, and resolves its imports."""
-        path = origin = module.path
-        original, is_file = None, False
+        """Compiles a module, and resolves its imports."""
+        compiled = yield from self._compile(module, kind, code, is_asset)
+        if isinstance(compiled, BuildError):
+            return _Loaded(module, compiled)
+        # An asset's folder need not see React Native, as in a pnpm workspace.
+        origin = f"{self._files.root}/{self._request.entries[0]}" if is_asset else module.path
+        named = (d for d in module.compiled.dependencies if d.kind not in ("helper", "context"))
+        imports = list(dict.fromkeys([(d.specifier, d.kind == "import") for d in named]))
+        try:
+            found = yield from self._app.resolve(origin, imports)
+        except BuildError as error:
+            return _Loaded(module, _of_one_file(error))
+        return _Loaded(module, dict(zip(imports, found, strict=True)))
+
+    def _compile(
+        self, module: Module, kind: Kind, code: bytes | None, is_asset: bool = False
+    ) -> Work[Module | BuildError]:
+        """Fills a module in from its file, or from the `code` that stands for it."""
+        path, original, is_file = module.path, None, False
         try:
             if is_asset:
                 module.asset, code = yield from self._app.asset(path)
-                # Its folder need not see React Native, as in a pnpm workspace.
-                origin = f"{self._files.root}/{self._request.entries[0]}"
             elif code is None and not path.startswith(HELPER_PREFIX):
                 original, code, is_file = yield from self._app.source(path)
-            _, code, compiled = yield from self._app.transformer.outcome(path, kind, code, is_file)
-            if isinstance(compiled, BuildError):
-                return _Loaded(module, compiled)
-            module.compiled = compiled
-            module.originals = (
-                Original.of(module.relative, code if original is None else original),
-            )
-            named = (d for d in compiled.dependencies if d.kind not in ("helper", "context"))
-            imports = list(dict.fromkeys([(d.specifier, d.kind == "import") for d in named]))
-            found = yield from self._app.resolve(origin, imports)
-        except (TransientError, BabelConfigError):
-            raise
         except BuildError as error:
-            return _Loaded(module, error)
-        return _Loaded(module, dict(zip(imports, found, strict=True)))
+            return _of_one_file(error)
+        _, code, compiled = yield from self._app.transformer.outcome(path, kind, code, is_file)
+        if isinstance(compiled, BuildError):
+            return compiled
+        module.compiled = compiled
+        module.originals = (Original.of(module.relative, code if original is None else original),)
+        return module
 
     def _drain(self) -> None:
         while loaded := self._scheduler.next():

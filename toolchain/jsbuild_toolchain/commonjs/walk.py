@@ -32,7 +32,7 @@ class NodeWalk(Walk):
         specifier = dependency.specifier
         if isinstance(found, ResolveError) and dependency.optional:
             if module.package is None:
-                self._warn(
+                self._job.warn(
                     f"{module.relative}:{dependency.line}:{dependency.column}: "
                     f'cannot resolve "{specifier}", so Node will look for it when this line runs'
                 )

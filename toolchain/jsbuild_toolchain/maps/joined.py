@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import NamedTuple
 
 from jsbuild_toolchain.module import HELPER_PREFIX, ModuleMap
@@ -27,6 +28,7 @@ class Original(NamedTuple):
         return text
 
 
+@lru_cache(maxsize=4096)
 def vlq(value: int) -> str:
     rest = -value << 1 | 1 if value < 0 else value << 1
     text = ""
