@@ -1,7 +1,5 @@
 """Work that a rule declares, and what comes of it."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from typing import NamedTuple
 
@@ -16,7 +14,7 @@ class Source(NamedTuple):
 class Artifact(NamedTuple):
     """A file that an action writes, or a folder of them; "" is all that it writes."""
 
-    action: Action
+    action: "Action"
     name: str
 
 
@@ -63,7 +61,7 @@ class Action:
             return self.inputs, self.step.tables, self.step.generated
         return self.inputs, {}, {}
 
-    def prerequisites(self) -> list[Action]:
+    def prerequisites(self) -> list["Action"]:
         used = (item for named in self.declared() for item in named.values())
         return [item.action for item in used if isinstance(item, Artifact)]
 

@@ -1,7 +1,5 @@
 """The engine's front door: loads a workspace, builds targets in it, and stays warm for more."""
 
-from __future__ import annotations
-
 import dataclasses
 import time
 from collections import Counter
@@ -61,7 +59,7 @@ class Builder:
         self._confined_as: object = None
         self._remote_failure: tuple[RemoteSettings, float] | None = None  # Whose, and when.
 
-    def __enter__(self) -> Builder:
+    def __enter__(self) -> "Builder":
         return self
 
     def __exit__(self, *_: object) -> None:

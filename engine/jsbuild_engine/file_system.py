@@ -1,7 +1,5 @@
 """The one way to read the workspace during a build. It records all that a result depends on."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Mapping
 from typing import NamedTuple, Protocol
@@ -179,7 +177,7 @@ class RecordingFileSystem:
         self._influential.add(question)
         return self._observed[question][0]
 
-    def fork(self) -> RecordingFileSystem:
+    def fork(self) -> "RecordingFileSystem":
         """A view of the same files with an empty record, for a step that is remembered alone."""
         return RecordingFileSystem(self._disk, self._roots, self._generated)
 

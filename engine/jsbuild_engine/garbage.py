@@ -1,7 +1,5 @@
 """Keeps the local cache under its size limit, by dropping what was used longest ago."""
 
-from __future__ import annotations
-
 import os
 import time
 from collections.abc import Callable, Iterator

@@ -1,7 +1,5 @@
 """Each action's last run in this checkout: the stamps that spare hashing, and why it ran."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """What an action's keys cover. They hold no absolute path, time or user."""
 
-from __future__ import annotations
-
 import dataclasses
 import json
 import marshal

@@ -1,7 +1,5 @@
 """Names of targets, and patterns that stand for many."""
 
-from __future__ import annotations
-
 import re
 from typing import NamedTuple
 
@@ -21,7 +19,7 @@ class Label(NamedTuple):
         return f"//{self.package}:{self.name}"
 
     @classmethod
-    def parse(cls, text: str, package: str) -> Label:
+    def parse(cls, text: str, package: str) -> "Label":
         """One target's label, as written in `package`."""
         pattern = Pattern.parse(text, package)
         if pattern.name is None:
@@ -35,7 +33,7 @@ class Pattern(NamedTuple):
     recursive: bool = False
 
     @classmethod
-    def parse(cls, text: str, package: str) -> Pattern:
+    def parse(cls, text: str, package: str) -> "Pattern":
         path, colon, name = text.removeprefix("//").partition(":")
         folders = [folder for folder in path.split("/") if folder not in ("", ".")]
         recursive = folders[-1:] == ["..."]

@@ -1,7 +1,5 @@
 """What a build tells its caller: events while it runs, and a report at its end."""
 
-from __future__ import annotations
-
 from typing import Literal, NamedTuple, Protocol
 
 from jsbuild_engine.action import Action, Result
@@ -49,7 +47,7 @@ class BuildReport(NamedTuple):
         """
         return self.succeeded and self.consistent and not self.uploads
 
-    def repeated(self) -> BuildReport:
+    def repeated(self) -> "BuildReport":
         """The report of building again at once."""
         return self._replace(
             targets={

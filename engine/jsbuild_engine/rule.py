@@ -1,7 +1,5 @@
 """The API of rules, built-in and users' alike. A rule declares actions; it does no work."""
 
-from __future__ import annotations
-
 import os
 import posixpath
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -23,10 +21,10 @@ from jsbuild_engine.tool import Tool
 class Rule(NamedTuple):
     name: str
     attributes: type
-    analyse: Callable[[RuleContext, Any], object]
+    analyse: Callable[["RuleContext", Any], object]
 
 
-def rule(name: str) -> Callable[[Callable[[RuleContext, Any], object]], Rule]:
+def rule(name: str) -> Callable[[Callable[["RuleContext", Any], object]], Rule]:
     """Makes a rule of a function whose second parameter is annotated with its attributes' class.
 
     What the function returns is the provider that dependents get.
@@ -69,7 +67,7 @@ class RuleContext:
         self,
         suffix: str,
         dependencies: Iterable[Dependency[object]],
-        analyse: Callable[[RuleContext], object],
+        analyse: Callable[["RuleContext"], object],
     ) -> None:
         """Declares the target <name>_<suffix>. The plain name then stands for all variants."""
         label = Label(self.label.package, f"{self.label.name}_{suffix}")

@@ -1,7 +1,5 @@
 """Brings one action up to date: from the local cache, from the remote one, or by running it."""
 
-from __future__ import annotations
-
 import os
 import threading
 from collections.abc import Iterable, Mapping

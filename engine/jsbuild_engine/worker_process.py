@@ -1,7 +1,5 @@
 """The engine's end of a worker."""
 
-from __future__ import annotations
-
 import itertools
 import os
 import subprocess
@@ -56,7 +54,7 @@ class WorkerPlan(NamedTuple):
         return "\n".join([*lines, "from jsbuild_engine.worker import main; main()"])
 
 
-def plan_worker(sandbox: Sandbox, workspace: Workspace, setup: ToolSetup) -> WorkerPlan:
+def plan_worker(sandbox: Sandbox, workspace: "Workspace", setup: "ToolSetup") -> WorkerPlan:
     # The first entry is the script's folder or the current one, which holds no library.
     installed = filter(os.path.isabs, sys.path[1:])
     own = map(os.path.dirname, workspace.catalog.code_folders)

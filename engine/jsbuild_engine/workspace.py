@@ -1,7 +1,5 @@
 """One build's view of a workspace: its settings, rules and packages, loaded as they are needed."""
 
-from __future__ import annotations
-
 import os
 from collections import ChainMap
 from collections.abc import Callable, Mapping
@@ -149,7 +147,7 @@ class Workspace:
         return {name: Declaration(Label(package, name), *rest) for name, rest in targets.items()}
 
     @cached_property
-    def _overlay(self) -> Overlay:
+    def _overlay(self) -> "Overlay":
         from jsbuild_engine.parsing import parse_overlay
 
         return parse_overlay(self._source, self.config_name, self.rules) if self.config_name else []

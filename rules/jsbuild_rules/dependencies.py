@@ -1,7 +1,5 @@
 """The files that a target's `deps` bring."""
 
-from __future__ import annotations
-
 import posixpath
 from collections.abc import Callable, Iterable, Mapping
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """How an app wants to be bundled: its framework's defaults, under its Metro config."""
 
-from __future__ import annotations
-
 import os
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -24,7 +22,7 @@ class AppSettings(NamedTuple):
     folder: str  # Where Metro would be started.
     config: str | None
     metro: MetroSettings
-    expo: ExpoApp | None
+    expo: "ExpoApp | None"
     env: dict[str, str]  # What the app's own code sees, beside the bundle's `env`.
 
 

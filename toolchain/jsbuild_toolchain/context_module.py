@@ -1,7 +1,5 @@
 """The module that a `require.context` call stands for: a table of a folder's files."""
 
-from __future__ import annotations
-
 import hashlib
 import json
 import os

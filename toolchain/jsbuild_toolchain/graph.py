@@ -1,7 +1,5 @@
 """A bundle's modules, and how they import each other."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -28,7 +26,7 @@ class Provided(NamedTuple):
 class Absent(NamedTuple):
     """A file whose id is wanted, by `require.resolveWeak`, and which nothing imports."""
 
-    module: Module
+    module: "Module"
 
 
 class Module:

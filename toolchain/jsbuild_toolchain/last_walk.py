@@ -4,8 +4,6 @@ The graph of the last whole walk is kept with all that the walk asked. It holds 
 does, but for the content of modules that still import what they did.
 """
 
-from __future__ import annotations
-
 import threading
 from collections.abc import Mapping
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """Writes a graph out in Metro's bundle format."""
 
-from __future__ import annotations
-
 import json
 from typing import NamedTuple
 

@@ -3,8 +3,6 @@
 Nobody lists a bundle's libraries, so they are found from the imports that cross packages.
 """
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """Finds a bundle's modules: compiles each file, resolves its imports, and stops at the bases."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable
 from typing import NamedTuple

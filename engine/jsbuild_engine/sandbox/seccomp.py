@@ -4,8 +4,6 @@ Neither a read-only mount nor most versions of Landlock stop a connection to a s
 Pairs of stream sockets stay: Node talks to its children through them.
 """
 
-from __future__ import annotations
-
 import errno
 import os
 import struct

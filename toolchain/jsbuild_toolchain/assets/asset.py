@@ -1,7 +1,5 @@
 """An asset's variants and metadata, as Metro gathers them."""
 
-from __future__ import annotations
-
 import hashlib
 import json
 import posixpath

@@ -1,7 +1,5 @@
 """What a bundle's rule asks of the Hermes actions. Rules import this, so it imports little."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from jsbuild_toolchain.options import Mode

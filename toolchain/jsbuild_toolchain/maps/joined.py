@@ -1,7 +1,5 @@
 """Joins the maps of a bundle's pieces into one, without decoding them."""
 
-from __future__ import annotations
-
 import json
 import re
 from collections.abc import Mapping
@@ -20,7 +18,7 @@ class Original(NamedTuple):
     literal: bytes  # The file as a JSON string, so that no later link has to escape it again.
 
     @classmethod
-    def of(cls, path: str, content: bytes) -> Original:
+    def of(cls, path: str, content: bytes) -> "Original":
         return cls(path, json.dumps(content.decode("utf-8-sig", "replace")).encode())
 
     def text(self) -> str:

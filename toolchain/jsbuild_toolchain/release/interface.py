@@ -1,7 +1,5 @@
 """A base's manifest as a table, so that a bundle depends only on the facts that it looks up."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Sequence
 from typing import Any, NamedTuple

@@ -1,7 +1,5 @@
 """A reason why a bundle would fail on a base."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from jsbuild_toolchain.manifest import ModuleId

@@ -1,7 +1,5 @@
 """package.json files: reading them, and finding the one that governs a path."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Mapping
 from typing import NamedTuple

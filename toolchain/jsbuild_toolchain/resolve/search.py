@@ -1,7 +1,5 @@
 """What Metro's and Node's searches share: their answers, and a trail for explaining a failure."""
 
-from __future__ import annotations
-
 from typing import Literal, NamedTuple, Protocol
 
 

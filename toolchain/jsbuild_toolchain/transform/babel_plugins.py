@@ -1,7 +1,5 @@
 """Which of the app's Babel plugins must run on which file."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Mapping
 from typing import Any, Literal, NamedTuple

@@ -1,7 +1,5 @@
 """The names that are replaced at build time."""
 
-from __future__ import annotations
-
 import json
 import re
 from collections.abc import Mapping

@@ -1,7 +1,5 @@
 """The Node workers of this process, which all jobs share."""
 
-from __future__ import annotations
-
 import json
 import os
 import threading
@@ -31,7 +29,7 @@ class Context(NamedTuple):
 class Step:
     """What a worker read for one request. Loaded code remembers, so earlier steps count too."""
 
-    def __init__(self, earlier: Step | None, reads: list[list[str]]) -> None:
+    def __init__(self, earlier: "Step | None", reads: list[list[str]]) -> None:
         self.earlier = earlier
         self.reads = reads
         self.record: str | None = None  # Its key in the memo, once a job has checked it.
@@ -53,7 +51,7 @@ class Task:
 class Worker:
     """A Node process, with a thread that writes to it and one that reads from it."""
 
-    def __init__(self, pool: Pool, tool: Mapping[str, str]) -> None:
+    def __init__(self, pool: "Pool", tool: Mapping[str, str]) -> None:
         self.pool = pool
         self.context: Context | None = None
         self.entered = 0.0  # When it was given its context.
