@@ -2,7 +2,7 @@
 "use strict";
 
 const path = require("node:path");
-const { parser } = require("./libraries.cjs");
+const { parseSync } = require("./libraries.cjs");
 const { packageLoader } = require("./project.cjs");
 const { Edits, SourceError } = require("./text.cjs");
 
@@ -35,7 +35,7 @@ function codegen(source, { project, file, language }) {
     /** @type {Node[]} */
     const body = flow
       ? load("hermes-parser").parse(source, { flow: "all" }).body
-      : parser().parseSync("", source, { lang: language }).program.body;
+      : parseSync(source, { lang: language }).program.body;
     const view = body.find((node) => calledName(node.declaration) === "codegenNativeComponent");
     if (!view) return edits.apply();
     const Parser = flow

@@ -1,7 +1,7 @@
 // SWC: strips types, and lowers JSX and the syntax that Hermes lacks. Imports and exports stay.
 "use strict";
 
-const { parser, swc } = require("./libraries.cjs");
+const { parseSync, swc, visitor } = require("./libraries.cjs");
 const { mend } = require("./mending.cjs");
 const { Lines, NEWLINE, SourceError, mapped } = require("./text.cjs");
 
@@ -157,7 +157,7 @@ function syntaxes(text, { language }) {
  */
 function secondOpinion(text, { language }) {
   const lang = language === "js" ? "jsx" : language;
-  return parser().parseSync("", text, { lang, sourceType: "unambiguous", showSemanticErrors: true });
+  return parseSync(text, { lang, sourceType: "unambiguous", showSemanticErrors: true });
 }
 
 /**
@@ -184,7 +184,7 @@ function checkEarlyErrors(text, request) {
   const AccessorProperty = (/** @type {Node} */ { start }) => {
     throw new SourceError(`\`accessor\` fields ${NEED_BABEL}`, start);
   };
-  new (parser().Visitor)({ AccessorProperty }).visit(result.program);
+  visitor({ AccessorProperty }).visit(result.program);
 }
 
 /**

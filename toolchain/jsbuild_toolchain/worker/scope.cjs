@@ -1,7 +1,7 @@
 // One walk over a file, which finds what each name refers to.
 "use strict";
 
-const { parser } = require("./libraries.cjs");
+const { parseSync, visitorKeys } = require("./libraries.cjs");
 const { SourceError } = require("./text.cjs");
 
 /** @import {Node} from "./types" */
@@ -20,21 +20,15 @@ const { SourceError } = require("./text.cjs");
 
 const SOURCE_TYPES = ["module", "commonjs"];
 const LAID_OUT = /\t|\n\s/;
-// Oxc gives the same tree as JSON or, faster, as raw memory. Loading the reader of that takes as
-// long as it saves on this many characters, and most edits compile fewer.
-const RAW_PAYS_AFTER = 100_000;
-
-let parsedSoFar = 0;
 
 /** @param {string} code */
 function parse(code) {
-  parsedSoFar += code.length;
-  const options = { lang: "js", preserveParens: false, rawTransfer: parsedSoFar > RAW_PAYS_AFTER };
+  const options = { lang: "js", preserveParens: false, rawTransfer: true };
   const isModule = /^(?:import|export)\b/m.test(code);
   const [likely, other] = isModule ? SOURCE_TYPES : SOURCE_TYPES.toReversed();
-  let result = parser().parseSync("", code, { ...options, sourceType: likely });
+  let result = parseSync(code, { ...options, sourceType: likely });
   if (result.errors.length > 0) {
-    const second = parser().parseSync("", code, { ...options, sourceType: other });
+    const second = parseSync(code, { ...options, sourceType: other });
     if (second.errors.length === 0) result = second;
   }
   const [error] = result.errors;
@@ -71,7 +65,7 @@ class Analysis {
     /** @type {Node[]} */
     this.pending = [];
     /** @type {Record<string, string[]>} */
-    this.keys = parser().visitorKeys;
+    this.keys = visitorKeys();
     this.children(program, { parent: null, hoists: true, names: this.top });
     for (const id of this.pending) this.resolve(id);
   }
