@@ -5,6 +5,7 @@ does, but for the content of modules that still import what they did.
 """
 
 import threading
+import time
 from collections.abc import Mapping
 from typing import NamedTuple
 
@@ -26,6 +27,7 @@ class _LastWalk(NamedTuple):
 
 
 _KEPT_IN_MEMORY = 4
+_HAND_OVER_SECONDS = 0.0005  # Decoding holds the GIL, which the thread that feeds Node needs first.
 _EDITED = ("no file has this digest", None)
 
 # The bundles that were edited last, each with a live graph. A job takes its own out while it runs.
@@ -78,7 +80,9 @@ def _after_edits(
         return None
     files = [last.editable[path] for _, path, _ in changed]
     finish = walk.recompile([path for path, _ in files])
-    graph = live or restore(last.stored)
+    if (graph := live) is None:
+        time.sleep(_HAND_OVER_SECONDS)
+        graph = restore(last.stored)
     if not finish([graph.modules[at] for _, at in files]):
         return None
     for question in changed:

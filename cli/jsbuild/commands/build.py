@@ -46,13 +46,14 @@ def run(options: argparse.Namespace) -> int:
 
     with Progress() as progress, make_builder(options, progress) as builder:
         report = builder.build(requested)
-    if options.profile:
-        from jsbuild.trace import write_trace
+        # Before the workers are stopped: their ending would take processor time from this.
+        if options.profile:
+            from jsbuild.trace import write_trace
 
-        write_trace(report.spans, options.profile)
-    elif report.repeatable and (snapshot := snapshot_of(options.command_line)):
-        with suppress(OSError):  # Without it, the next build is only slower.
-            snapshot.save(report.observations, printed(report.repeated()))
+            write_trace(report.spans, options.profile)
+        elif report.repeatable and (snapshot := snapshot_of(options.command_line)):
+            with suppress(OSError):  # Without it, the next build is only slower.
+                snapshot.save(report.observations, printed(report.repeated()))
     output, messages = printed(report)
     sys.stderr.write(messages)
     sys.stdout.write(output)
