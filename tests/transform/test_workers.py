@@ -13,7 +13,7 @@ from jsbuild_toolchain.node import node_tool
 
 def test_results_are_shared_as_far_as_settings_allow(compiler):
     names = "plain.js", "platform.js", "defined.js"
-    compiler.write(dict(zip(names, ["log(1)", "log(Platform.OS)", "log(NAME)"], strict=True)))
+    compiler.write(dict(zip(names, ["log(1) // Meta Platforms", "log(Platform.OS)", "log(NAME)"], strict=True)))
     counts = []
     for options in [
         {},
@@ -25,7 +25,7 @@ def test_results_are_shared_as_far_as_settings_allow(compiler):
         compiler.results(*names, **options)
         counts.append(compiler.transformed)
     assert counts == [3, 0, 1, 1, 3]
-    compiler.write({"moved.js": "log(1)"}).results("moved.js")
+    compiler.write({"moved.js": "log(1) // Meta Platforms"}).results("moved.js")
     assert compiler.transformed == 0
 
 

@@ -26,6 +26,7 @@ Outcome = tuple[str, bytes, Compiled | BuildError]
 _HELPERS = f"{HELPER_PREFIX}helpers/"
 _LANGUAGES = {"ts": "ts", "mts": "ts", "cts": "ts", "tsx": "tsx"}
 _VIEW_SPEC = b"codegenNativeComponent<"
+_PLATFORM = re.compile(rb"Platform(?![A-Za-z])")  # Each of React Native's files names Meta Platforms.
 _HELPER_IMPORT = re.compile(rb'"\./(\w+)\.js"')
 _PLAIN = Dialect()
 
@@ -133,7 +134,7 @@ class Transformer:
         changes: dict[str, Any] = {}
         if dialect.definitions and (added := dialect.definitions(path, source)):
             changes["define"] = {**added, **json.loads(request)["define"]}
-        if dialect.expo and b"Platform" in source:
+        if dialect.expo and _PLATFORM.search(source):
             changes["anyPlatform"] = True
         if path in dialect.eager_files:
             changes["inlineRequires"] = False
@@ -196,7 +197,7 @@ class Transformer:
         """Holds only the settings that this source can notice, so more builds share the result."""
         options = self._options
         node = options.platform == "node"
-        platform = not node and (source is None or b"Platform" in source)
+        platform = not node and (source is None or bool(_PLATFORM.search(source)))
         used = tuple([d for d in self._definitions if source is None or d.word in source])
         console = plan.kept_console if plan else None
         if console is not None and source is not None and b"console" not in source:
