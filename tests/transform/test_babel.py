@@ -3,10 +3,11 @@
 import json
 import shutil
 import subprocess
+from contextlib import suppress
 
 import pytest
 
-from jsbuild_engine.errors import BuildError
+from jsbuild_engine.errors import BuildError, InputChangedError
 from jsbuild_engine.observation import LOCATION, Disk
 from jsbuild_toolchain.transform.pool import POOL
 from support.compiler import Compiler
@@ -161,6 +162,29 @@ def test_what_a_plugin_reads_is_an_input(app, word, before, after):
     app.write(after)
     assert not Disk(str(app.project.root)).confirm(observations)
     assert words(app, "b.js", "a.js") == ["2", "2"]
+
+
+@pytest.mark.parametrize(
+    ("word", "before", "added"),
+    [
+        ("require('fs').readFileSync('w')", {"w": "1"}, "w"),
+        ("require('fs').existsSync('w') ? 2 : 1", {}, "w"),
+        ("require('fs').readdirSync('w').length", {"w/a": ""}, "w/b"),
+    ],
+)
+def test_a_change_between_two_of_a_plugins_reads_is_forgotten_once_undone(app, word, before, added):
+    root, files = app.project.root, dict.fromkeys(("a.js", "b.js"), "log('WORD')")
+    plugin = {"plugin.js": "module.exports = " + PLUGIN % word}
+    app.write({".babelrc": {"plugins": ["./plugin.js"]}} | plugin | before | files)
+    transformer = app.start(jobs=1)
+    transformer.submit(f"{root}/a.js")
+    transformer.next()
+    app.write({added: "2"})
+    transformer.submit(f"{root}/b.js")
+    with suppress(InputChangedError):  # The engine starts such a build again.
+        transformer.next()
+    (root / added).unlink()
+    assert words(app.write(before), "a.js", "b.js") == ["1", "1"]
 
 
 def test_what_an_es_module_imports_is_an_input(app):

@@ -17,8 +17,10 @@ const { SourceError } = require("./text.cjs");
  */
 
 const { readFileSync, readdirSync, statSync } = fs;
+/** @type {Map<string, string>} The last answer to each question. */
+const answered = new Map();
 /** @type {Set<string>} */
-const seen = new Set();
+const resolved = new Set();
 /** @type {Read[]} */
 let reads = [];
 let busy = false;
@@ -36,7 +38,7 @@ const ANSWERS = {
 
 /**
  * Notes what is at a path just before code looks. Python looks again afterwards: if the two
- * agree, that is what the code saw.
+ * agree, that is what the code saw. Code that looks again may find something else.
  * @param {Read[0]} question
  * @param {unknown} target
  */
@@ -44,8 +46,6 @@ function record(question, target) {
   if (target instanceof URL) target = fileURLToPath(target);
   if (busy || !(typeof target === "string" || Buffer.isBuffer(target))) return;
   const file = path.resolve(String(target));
-  if (seen.has(question + file)) return;
-  seen.add(question + file);
   if (file.startsWith(`${packages}/`) || file.startsWith(`${__dirname}/`)) return;
   busy = true;
   let answer = "";
@@ -55,6 +55,8 @@ function record(question, target) {
     // Nothing that can be read is there.
   }
   busy = false;
+  if (answered.get(question + file) === answer) return;
+  answered.set(question + file, answer);
   reads.push([question, file, answer]);
 }
 
@@ -91,8 +93,8 @@ function spy(owner, name, before) {
  * @param {string} folder
  */
 function recordResolution(specifier, folder) {
-  if (Module.isBuiltin(specifier) || seen.has(`${folder}\0${specifier}`)) return;
-  seen.add(`${folder}\0${specifier}`);
+  if (Module.isBuiltin(specifier) || resolved.has(`${folder}\0${specifier}`)) return;
+  resolved.add(`${folder}\0${specifier}`);
   const candidates = (/** @type {string} */ base) => {
     for (const extension of ["", ".js", ".json"]) record("probe", base + extension);
     if (ANSWERS.probe(base) !== "d") return;
@@ -150,7 +152,7 @@ function takeReads(compiled, source) {
     question === "read" &&
     file === compiled &&
     answer === createHash("sha256").update(source).digest("hex") &&
-    seen.delete(question + file);
+    answered.delete(question + file);
   const taken = reads.filter((read) => !isSource(read));
   reads = [];
   return taken;
