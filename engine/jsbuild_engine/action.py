@@ -1,6 +1,6 @@
 """Work that a rule declares, and what comes of it."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from jsbuild_engine.labels import Label
@@ -44,12 +44,14 @@ class Action:
         step: Command | Call,
         inputs: Mapping[str, Artifact | Source],
         env: Mapping[str, str],
+        where: Callable[[str], str],
     ) -> None:
         self.owner = owner
         self.name = name  # One word, unique among its owner's actions.
         self.step = step
         self.inputs = inputs
         self.env = env
+        self.where = where  # The position of one of its owner's attributes.
         self.discovers = isinstance(step, Call)  # It finds inputs as it runs.
 
     def output(self, name: str = "") -> Artifact:

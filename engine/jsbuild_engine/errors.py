@@ -26,6 +26,14 @@ class BuildError(JsbuildError):
         return BuildError(f"{where}{error.strerror or error}{hint}")
 
 
+class SettingError(BuildError):
+    """An action found fault with an attribute. The engine adds where the BUILD file sets it."""
+
+    def __init__(self, attribute: str, problem: str) -> None:
+        super().__init__(problem)
+        self.attribute = attribute
+
+
 class UsageError(JsbuildError):
     """A wrong command line, WORKSPACE or BUILD.yaml."""
 

@@ -128,7 +128,8 @@ class Executor:
                     self._listener.notice(f"warning: {warning}")
             if reply.error is not None:
                 self.read_by_failures.update(reply.observations)
-                raise (TransientError if reply.transient else BuildError)(reply.error)
+                where = f"{action.where(reply.attribute)}: " if reply.attribute else ""
+                raise (TransientError if reply.transient else BuildError)(where + reply.error)
             return store.collect(f"{folder}/out", ("",), folder), reply.observations
 
     def _worker(self, tool: Tool | None, workspace: Workspace) -> WorkerProcess:

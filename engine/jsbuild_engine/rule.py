@@ -184,5 +184,5 @@ class RuleContext:
     ) -> Action:
         if any(action.name == name for action in self.target.actions):
             raise self.error("rule", f'its rule declares two actions named "{name}"')
-        self.target.actions.append(Action(self.label, name, step, inputs, env or {}))
+        self.target.actions.append(Action(self.label, name, step, inputs, env or {}, self.where))
         return self.target.actions[-1]

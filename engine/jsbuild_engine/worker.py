@@ -9,7 +9,7 @@ import threading
 from importlib import import_module
 from typing import Any
 
-from jsbuild_engine.errors import BuildError, JsbuildError, TransientError
+from jsbuild_engine.errors import BuildError, JsbuildError, SettingError, TransientError
 from jsbuild_engine.file_system import RecordingFileSystem
 from jsbuild_engine.job import Job, Memo
 from jsbuild_engine.observation import LOOKUP, Disk
@@ -57,10 +57,12 @@ def _serve(channel: Channel, number: int, request: Request, disk: Disk) -> None:
         tool=request.tool,
         jobs=request.jobs,
     )
-    message, transient = None, False
+    message, transient, attribute = None, False, None
     try:
         job.tables = {name: Table.from_blob(path) for name, path in request.tables.items()}
         _call(request, job)
+    except SettingError as error:
+        message, attribute = str(error), error.attribute
     except JsbuildError as error:
         message, transient = str(error), isinstance(error, TransientError)
     except OSError as error:
@@ -73,7 +75,7 @@ def _serve(channel: Channel, number: int, request: Request, disk: Disk) -> None:
     for name, table in job.tables.items():
         keys = tuple(sorted(table.asked))
         observations[LOOKUP, name, keys] = table.digest(keys), None
-    reply = Reply(message, transient, observations, job.warnings, job.counts, job.spans)
+    reply = Reply(message, transient, attribute, observations, job.warnings, job.counts, job.spans)
     channel.send((number, tuple(reply)))
 
 

@@ -29,6 +29,7 @@ class Request(NamedTuple):
 class Reply(NamedTuple):
     error: str | None
     transient: bool
+    attribute: str | None  # The one that the error is about.
     observations: Observations
     warnings: list[str]
     counts: dict[str, int]

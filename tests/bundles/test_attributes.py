@@ -1,8 +1,9 @@
 import json
+import re
 
 import pytest
 
-from support.apps import HELLO, base, business, genrule, targets
+from support.apps import BUILD, HELLO, base, business, genrule, targets
 
 
 def test_platforms_pass_from_the_base(project):
@@ -149,3 +150,19 @@ def test_a_wrong_declaration_is_refused_with_its_position(project, declared, exp
     message = project.error("//app:business", exit_code=2)
     assert message.startswith("app/BUILD.yaml:1:")
     assert expected in message
+
+
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [
+        ("entry: absent.js", 'entry: cannot resolve "./absent.js"'),
+        ("entry: index.js\n    define: {A: two words}", "define: the value of A is not"),
+        ("entry: index.js\n    define: {A-B: 1}", 'define: "A-B" is not a name'),
+        ("entry: index.js\n    hermes: true", "hermes is on, but the app has no hermesc"),
+    ],
+)
+def test_a_fault_that_only_bundling_finds_has_its_attributes_line(project, line, expected):
+    project.write(HELLO).write({"app/BUILD.yaml": BUILD.replace("entry: index.js", line)})
+    said = project.error("//app:business")
+    number = 8 + line.count("\n")
+    assert re.search(rf"BUILD.yaml:{number}:\d+: //app:business: {expected}", said)

@@ -13,7 +13,9 @@ from jsbuild_toolchain.node import node_tool
 
 def test_results_are_shared_as_far_as_settings_allow(compiler):
     names = "plain.js", "platform.js", "defined.js"
-    compiler.write(dict(zip(names, ["log(1) // Meta Platforms", "log(Platform.OS)", "log(NAME)"], strict=True)))
+    compiler.write(
+        dict(zip(names, ["log(1) // Meta Platforms", "log(Platform.OS)", "log(NAME)"], strict=True))
+    )
     counts = []
     for options in [
         {},

@@ -7,7 +7,7 @@ import os
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from jsbuild_engine.errors import BuildError
+from jsbuild_engine.errors import BuildError, SettingError
 from jsbuild_engine.globs import matches
 from jsbuild_engine.job import Job
 from jsbuild_engine.labels import Label
@@ -60,7 +60,7 @@ def check_visibility(job: Job, graph: Graph, label: str, platform: str = "") -> 
 
     for entry in graph.entries:
         if problem := refusal(None, bundle.package, entry):
-            raise BuildError(f"{label}: entry: {problem}")
+            raise SettingError("entry", f"entry: {problem}")
     for module in graph.modules:
         if module.package is not None or not os.path.isabs(module.path) or MARK in module.path:
             continue

@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable
 from typing import NamedTuple
 
-from jsbuild_engine.errors import BuildError, TransientError
+from jsbuild_engine.errors import BuildError, SettingError, TransientError
 from jsbuild_engine.job import Job
 from jsbuild_toolchain.app_config import AppConfig
 from jsbuild_toolchain.bases import Bases
@@ -129,7 +129,7 @@ class Walk:
         try:
             return self._add(resolve(f"./{os.path.basename(path)}", path, False))
         except ResolveError as error:
-            failure = BuildError(f"{self._request.label}: entry: {error.explain()}")
+            failure = SettingError("entry", f"entry: {error.explain()}")
         # With no such file, what the BUILD file says may name a package: expo-router/entry.
         package = self._request.label.removeprefix("//").partition(":")[0]
         folder = os.path.normpath(f"{self._files.root}/{package}")

@@ -6,7 +6,7 @@ import os
 import subprocess
 import sys
 
-from jsbuild_engine.errors import BuildError
+from jsbuild_engine.errors import BuildError, SettingError
 from jsbuild_engine.file_system import FileSystem
 from jsbuild_engine.job import Job
 from jsbuild_toolchain.hermes.bytecode import bytecode_version, is_bytecode
@@ -71,11 +71,12 @@ def _find(files: FileSystem, request: HermesRequest) -> str:
     for start in filter(None, (react_native, app)):
         if compiler := installed("hermes-compiler", start):
             return f"{compiler}/hermesc"
-    raise BuildError(
-        f"{request.label}: hermes is on, but the app has no hermesc\n"
+    raise SettingError(
+        "hermes",
+        f"hermes is on, but the app has no hermesc\n"
         f"  looked in the node_modules folders from //{request.project} up, for "
         "react-native/sdks/hermesc and hermes-compiler\n"
-        "  install the app's packages, or set `hermes: false`"
+        "  install the app's packages, or set `hermes: false`",
     )
 
 

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-from jsbuild_engine.errors import BuildError
+from jsbuild_engine.errors import SettingError
 from jsbuild_engine.file_system import FileSystem
 from jsbuild_engine.job import Job
 from jsbuild_engine.observation import OUTPUT_FOLDER
@@ -77,9 +77,10 @@ def _typescript(files: FileSystem, sources: LibrarySources) -> str:
     for folder in packages.node_modules(os.path.normpath(f"{files.root}/{sources.package}")):
         if package := packages.at(f"{folder}/typescript"):
             return package.folder
-    raise BuildError(
-        f"{sources.label}: `declarations` needs TypeScript, and the workspace has none\n"
-        "  install it: npm install --save-dev typescript"
+    raise SettingError(
+        "declarations",
+        "`declarations` needs TypeScript, and the workspace has none\n"
+        "  install it: npm install --save-dev typescript",
     )
 
 

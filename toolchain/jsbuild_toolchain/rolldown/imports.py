@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 
-from jsbuild_engine.errors import BuildError
+from jsbuild_engine.errors import SettingError
 from jsbuild_engine.file_system import FileSystem
 from jsbuild_toolchain.resolve import Resolution, ResolveError, ResolveOptions, Resolver
 from jsbuild_toolchain.resolve.specifier import is_path
@@ -48,7 +48,7 @@ class LibraryResolver:
         try:
             self.entry = self.imports.resolve(f"./{path.rpartition('/')[2]}", path, True).path
         except ResolveError as error:
-            raise BuildError(f"{sources.label}: entry: {error.explain()}") from None
+            raise SettingError("entry", f"entry: {error.explain()}") from None
         self.tsconfig = find_tsconfig(files, self.entry)
 
     def resolve(self, specifier: str, origin: str, is_import: bool) -> Resolution:

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any
 
-from jsbuild_engine.errors import BuildError
+from jsbuild_engine.errors import SettingError
 from jsbuild_engine.file_system import FileSystem
 from jsbuild_toolchain.resolve import ResolveError, ResolveOptions, Resolver
 from jsbuild_toolchain.rolldown.imports import guess_imports
@@ -17,7 +17,6 @@ from jsbuild_toolchain.rolldown.request import LibrarySources, PluginRequest
 class Plugins:
     def __init__(self, files: FileSystem, sources: LibrarySources) -> None:
         self._files = files
-        self._label = sources.label
         self._origin = os.path.normpath(f"{files.root}/{sources.package}/BUILD.yaml")
         self._resolver = Resolver(files, ResolveOptions("node"))
         self._followed: set[str] = set()
@@ -31,7 +30,7 @@ class Plugins:
             path = self._resolver.resolve(specifier, self._origin, True).path
         except ResolveError as error:
             problem = error.explain().replace(f"{self._files.root}/", "")
-            raise BuildError(f"{self._label}: plugins: {problem}") from None
+            raise SettingError("plugins", f"plugins: {problem}") from None
         self.follow_imports([path])
         return {**plugin._asdict(), "file": path}
 

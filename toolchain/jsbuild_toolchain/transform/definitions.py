@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from jsbuild_engine.errors import BuildError
+from jsbuild_engine.errors import SettingError
 from jsbuild_toolchain.options import CompileOptions
 
 _DOTTED_NAME = re.compile(r"(?!\d)[\w$]+(\.(?!\d)[\w$]+)*")
@@ -29,7 +29,9 @@ def definitions(options: CompileOptions, env: Mapping[str, str]) -> tuple[Defini
         values.pop("process.env.NODE_ENV", None)
     for name, expression in options.define:
         if not _DOTTED_NAME.fullmatch(name):
-            raise BuildError(f'define: "{name}" is not a name such as VERSION or process.env.API')
+            raise SettingError(
+                "define", f'define: "{name}" is not a name such as VERSION or process.env.API'
+            )
         values[name] = expression
     return tuple(
         Definition(name, expression, name.rpartition(".")[2].encode())
@@ -45,9 +47,10 @@ def is_literal(expression: str) -> bool:
     return True
 
 
-def bad_expression(name: str, expression: str, reason: str) -> BuildError:
-    return BuildError(
+def bad_expression(name: str, expression: str, reason: str) -> SettingError:
+    return SettingError(
+        "define",
         f"define: the value of {name} is not a JavaScript expression: {reason}\n"
         f"  it is: {expression}\n"
-        f"  text needs quotes of its own inside YAML's: {name}: '{json.dumps(expression)}'"
+        f"  text needs quotes of its own inside YAML's: {name}: '{json.dumps(expression)}'",
     )

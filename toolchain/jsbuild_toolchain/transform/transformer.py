@@ -26,7 +26,9 @@ Outcome = tuple[str, bytes, Compiled | BuildError]
 _HELPERS = f"{HELPER_PREFIX}helpers/"
 _LANGUAGES = {"ts": "ts", "mts": "ts", "cts": "ts", "tsx": "tsx"}
 _VIEW_SPEC = b"codegenNativeComponent<"
-_PLATFORM = re.compile(rb"Platform(?![A-Za-z])")  # Each of React Native's files names Meta Platforms.
+_PLATFORM = re.compile(
+    rb"Platform(?![A-Za-z])"
+)  # Each of React Native's files names Meta Platforms.
 _HELPER_IMPORT = re.compile(rb'"\./(\w+)\.js"')
 _PLAIN = Dialect()
 
