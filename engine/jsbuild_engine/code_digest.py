@@ -43,6 +43,7 @@ def _compile(paths: list[str]) -> None:
 
 
 def _lacks_bytecode(path: str) -> bool:
+    """Spares each build into an empty cache the import of `compileall`, and its reads."""
     from importlib.util import cache_from_source
 
     try:

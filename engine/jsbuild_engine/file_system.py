@@ -18,6 +18,7 @@ from jsbuild_engine.observation import (
     Question,
     sha256,
 )
+from jsbuild_engine.places import is_within
 
 _MAX_LINK_HOPS = 40
 
@@ -164,7 +165,7 @@ class RecordingFileSystem:
         return os.path.relpath(path, self.root)
 
     def is_visible(self, path: str) -> bool:
-        return any(f"{path}/".startswith(f"{root}/") for root in self._roots)
+        return is_within(path, *self._roots)
 
     def depend_on_location(self) -> None:
         """Says that the result embeds an absolute path, so no other checkout may use it."""

@@ -19,6 +19,11 @@ def find_root(folder: str) -> str | None:
     return folder
 
 
+def is_within(path: str, *folders: str) -> bool:
+    """Whether a path is one of the folders, or lies in one."""
+    return f"{path}/".startswith(tuple(f"{folder.rstrip('/')}/" for folder in folders))
+
+
 def user_folder() -> str:
     return os.path.join(
         os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"), "jsbuild"

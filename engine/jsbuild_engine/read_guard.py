@@ -11,7 +11,7 @@ from functools import cache
 from typing import Any
 
 from jsbuild_engine.file_system import FileSystem
-from jsbuild_engine.places import CACHE_FOLDER
+from jsbuild_engine.places import CACHE_FOLDER, is_within
 
 _READS = ("open", "os.listdir", "os.scandir")  # Python's audit events.
 # Besides us: imports, and the source lines that Python's warnings show.
@@ -50,15 +50,11 @@ def _audit(event: str, arguments: tuple[Any, ...]) -> None:
         return  # `os.open` may start from a descriptor, as in `shutil.rmtree`.
     path = os.path.abspath(os.fsdecode(arguments[0] or "."))
     # The cache, which holds a job's inputs, and Python's libraries may lie in the workspace.
-    libraries = tuple(f"{folder}/" for folder in sys.path if not _holds(folder, files.root))
-    if _holds(files.root, path) and not (
-        f"/{CACHE_FOLDER}/" in path or f"{path}/".startswith(libraries)
+    libraries = [folder for folder in sys.path if not is_within(files.root, folder)]
+    if is_within(path, files.root) and not (
+        f"/{CACHE_FOLDER}/" in path or is_within(path, *libraries)
     ):
         raise UnrecordedReadError(
             f"a change to {files.relative(path)} would rebuild nothing\n"
             "  read it through `job.files` in an action, or `context.read` in a rule"
         )
-
-
-def _holds(folder: str, path: str) -> bool:
-    return f"{path}/".startswith(f"{folder}/")

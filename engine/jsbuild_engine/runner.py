@@ -1,7 +1,6 @@
 """Brings one action up to date: from the local cache, from the remote one, or by running it."""
 
 import os
-import threading
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
@@ -41,16 +40,13 @@ class Runner:
         self._remote = remote
         self._cache = ActionCache(workspace.cache.actions, store)
         self._history = History(workspace)
-        # Threads that stat files together spend longer on handing over the GIL than on the stats.
-        self._checking = threading.Lock()
         self.asked_by_failures: list[Observations] = []  # A change to these may mend the action.
 
     def run(self, action: Action, results: Mapping[Action, Result]) -> Outcome:
         """`results` holds those of the action's prerequisites."""
-        with self._checking:
-            last = self._history.get(action)
-            now = ActionState(action, results, last, self._workspace, self._store)
-            reasons = differences(last, now.parts, now.answer)
+        last = self._history.get(action)
+        now = ActionState(action, results, last, self._workspace, self._store)
+        reasons = differences(last, now.parts, now.answer)
 
         status: Status = "cached"
         if last and not reasons and (result := self._cache.fetch(last.result_key)) is not None:

@@ -83,21 +83,12 @@ class WorkerProcess:
         )
         argv = [plan.python, "-I", "-S", "-B", "-X", "utf8", "-c", plan.script()]
         pipe = subprocess.PIPE
-        self._process = sandbox.spawn(argv, confinement, stdin=pipe, stdout=pipe, stderr=pipe)
+        self._process = sandbox.spawn(argv, confinement, stdin=pipe, stdout=pipe, stderr=None)
         assert self._process.stdout and self._process.stdin
         self._channel = Channel(self._process.stdout, self._process.stdin)
         self._numbers = itertools.count()
         self._waiting: dict[int, SimpleQueue[Reply | None]] = {}
         threading.Thread(target=self._receive, daemon=True).start()
-        self._relaying = threading.Thread(target=self._relay, daemon=True)
-        self._relaying.start()
-
-    def _relay(self) -> None:
-        """If it shared our stderr, a reader of that would have to wait for all of it to end."""
-        assert self._process.stderr
-        with suppress(OSError):
-            for line in self._process.stderr:
-                os.write(2, line)
 
     def _receive(self) -> None:
         for number, fields in self._channel:
@@ -114,7 +105,6 @@ class WorkerProcess:
         meanwhile()
         reply = waiting.get() if self.alive or not waiting.empty() else None
         if reply is None:
-            self._relaying.join(1)
             raise BuildError(
                 f"the worker process ended with status {self._process.wait()}. "
                 "If the machine ran out of memory, try a lower -j."

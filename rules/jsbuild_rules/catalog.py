@@ -9,7 +9,7 @@ import jsbuild_toolchain
 from jsbuild_engine.rule import Rule
 from jsbuild_engine.tool import ToolSetup
 from jsbuild_engine.workspace import Catalog
-from jsbuild_toolchain.node import is_installed, node_tool, rolldown_tool
+from jsbuild_toolchain.node import is_installed, node_tool, rolldown_tool, toolchain_folder
 
 _NAMES = (
     "base_bundle",
@@ -38,7 +38,7 @@ class _Rules(Mapping[str, Rule]):
 
 
 def _likely_tool(build_file: bytes) -> ToolSetup | None:
-    if not is_installed():
+    if not is_installed(toolchain_folder()):
         return None
     if b"base_bundle" in build_file or b"business_bundle" in build_file:
         return node_tool()

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from contextlib import suppress
 
 from jsbuild_engine.errors import BuildError
 from jsbuild_engine.observation import sha256
@@ -22,7 +23,7 @@ _SWC_ADDON = "node_modules/swc.node"
 def node_tool() -> ToolSetup:
     """Gives "node" (the program), its "major" version, and "packages" (a node_modules folder)."""
     (node, major), folder = find_node(), toolchain_folder()
-    if not is_installed():
+    if not is_installed(folder):
         _install(node, folder)
     programs = os.path.dirname(node)
     libraries = os.path.join(os.path.dirname(programs), "lib")
@@ -38,8 +39,8 @@ def rolldown_tool() -> ToolSetup:
     return node_tool()._replace(warm_up="jsbuild_toolchain.warm_up:for_libraries")
 
 
-def is_installed() -> bool:
-    return os.path.isdir(f"{toolchain_folder()}/node_modules")
+def is_installed(folder: str) -> bool:
+    return os.path.isdir(f"{folder}/node_modules")
 
 
 def toolchain_folder() -> str:
@@ -68,17 +69,15 @@ def find_node() -> tuple[str, str]:
     program = os.path.realpath(command)
     status = os.stat(program)
     key = sha256(
-        repr(("major", program, status.st_size, status.st_ctime_ns, status.st_ino)).encode()
+        ascii((_WANTED, program, status.st_size, status.st_ctime_ns, status.st_ino)).encode()
     )
     if major := known.get(key):
         return program, major
     real, major = _ask_node(command)
     # A version manager's shim may pick another Node tomorrow, so it is asked each time.
     if real == program:
-        try:
+        with suppress(OSError):  # A toolchain that was fetched earlier may be read-only.
             known.put(key, major)
-        except OSError:
-            return real, major  # A toolchain that was fetched earlier may be read-only.
     return real, major
 
 
@@ -115,7 +114,7 @@ def _install(node: str, folder: str) -> None:
         os.makedirs(parent, exist_ok=True)
         with open(f"{parent}/lock", "w") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
-            if os.path.isdir(f"{folder}/node_modules"):
+            if is_installed(folder):
                 return
             for name in os.listdir(parent):
                 if name.startswith("partial-") or name == os.path.basename(folder):

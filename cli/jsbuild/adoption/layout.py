@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from jsbuild_engine.errors import UsageError
+from jsbuild_engine.places import is_within
 
 _PNPM_FILE = "pnpm-workspace.yaml"
 _MONOREPO_FILES = (_PNPM_FILE, "lerna.json", "nx.json", "rush.json")
@@ -22,10 +23,6 @@ def upwards(folder: str) -> Iterator[str]:
     yield folder
     while folder != home and (folder := os.path.dirname(folder)) not in (home, "/"):
         yield folder
-
-
-def is_within(path: str, folder: str) -> bool:
-    return f"{path}/".startswith(f"{folder.rstrip('/')}/")
 
 
 def read_text(path: str) -> str:
@@ -101,7 +98,7 @@ def outside_folders(app: str, root: str) -> list[str]:
     return sorted(
         real
         for real in set(map(os.path.realpath, used))
-        if os.path.isdir(real) and not any(is_within(real, known) for known in (root, *stores))
+        if os.path.isdir(real) and not is_within(real, root, *stores)
     )
 
 

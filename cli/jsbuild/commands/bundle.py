@@ -22,7 +22,7 @@ from jsbuild.progress import Progress
 from jsbuild.summary import as_text
 from jsbuild_engine.blob_store import BlobStore
 from jsbuild_engine.errors import UsageError
-from jsbuild_engine.places import CacheLayout, find_root
+from jsbuild_engine.places import CacheLayout, find_root, is_within
 
 _ENCODINGS = {"utf8": "utf8", "utf16le": "utf16le", "ucs2": "utf16le"}
 _PROFILES = ("default", "hermes", "hermes-stable", "hermes-canary")
@@ -105,7 +105,7 @@ def run(options: argparse.Namespace) -> int:
     _check(options)
     app = layout.app_folder(os.getcwd())
     root = find_root(os.getcwd()) or layout.implied_root(app)
-    request = _request(options, app if layout.is_within(app, root) else root)
+    request = _request(options, app if is_within(app, root) else root)
     store = BlobStore(CacheLayout(options.cache_dir).blobs)
     delivery = Delivery(root, store, _destinations(options))
 

@@ -99,7 +99,7 @@ class _Doctor:
 
     def toolchain(self) -> Finding:
         folder = node.toolchain_folder()
-        if not node.is_installed():
+        if not node.is_installed(folder):
             return "note", "not installed yet: the first build, or `jsbuild fetch`, installs it"
         try:
             command = [node.find_node()[0], "-e", node.LOAD_BINARIES]

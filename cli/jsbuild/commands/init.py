@@ -16,7 +16,7 @@ from jsbuild.native import LAUNCHER
 from jsbuild_engine.errors import UsageError
 from jsbuild_engine.file_system import RecordingFileSystem
 from jsbuild_engine.observation import Disk
-from jsbuild_engine.places import BUILD_FILE, WORKSPACE_FILE, find_root
+from jsbuild_engine.places import BUILD_FILE, WORKSPACE_FILE, find_root, is_within
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -30,7 +30,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     here = layout.app_folder(os.getcwd())
-    if not layout.is_within(here, root := find_root(os.getcwd()) or layout.workspace_for(here)):
+    if not is_within(here, root := find_root(os.getcwd()) or layout.workspace_for(here)):
         here = root
     named = [_entry(text, root) for text in dict.fromkeys(options.entries)]
     apps = [here] if named else _apps(here)
@@ -56,7 +56,7 @@ def _entry(text: str, root: str) -> str:
     path = os.path.realpath(text)
     if not os.path.isfile(path):
         raise UsageError(f"{text}: no such file. Name the files that the bundles start from.")
-    if not layout.is_within(path, root):
+    if not is_within(path, root):
         raise UsageError(f"{text} is outside the workspace, {root}")
     return path
 

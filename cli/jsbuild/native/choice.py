@@ -8,12 +8,12 @@ from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
 from jsbuild.adoption.configs import filters_modules
-from jsbuild.adoption.layout import is_within, upwards
+from jsbuild.adoption.layout import upwards
 from jsbuild.adoption.variables import variables_of
 from jsbuild.arguments import select
 from jsbuild_engine.errors import UsageError
 from jsbuild_engine.labels import Label
-from jsbuild_engine.places import BUILD_FILE, WORKSPACE_FILE
+from jsbuild_engine.places import BUILD_FILE, WORKSPACE_FILE, is_within
 from jsbuild_engine.rule import Declaration
 from jsbuild_engine.target import Target, with_dependencies
 from jsbuild_engine.target_graph import TargetGraph

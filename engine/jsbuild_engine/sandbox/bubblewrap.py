@@ -6,14 +6,8 @@ import os
 import subprocess
 from collections.abc import Iterable, Sequence
 
-from jsbuild_engine.sandbox.confinement import (
-    Confinement,
-    Level,
-    Stream,
-    is_within,
-    outermost,
-    system_paths,
-)
+from jsbuild_engine.places import is_within
+from jsbuild_engine.sandbox.confinement import Confinement, Level, Stream, outermost, system_paths
 from jsbuild_engine.sandbox.process import start
 from jsbuild_engine.sandbox.seccomp import call_filter
 
@@ -86,20 +80,20 @@ class Bubblewrap:
         writable = _follow(confinement.writable, links)
         cwd = _follow(confinement.cwd, links)
         hidden = outermost(_resolve(confinement.hidden, {}))
-        system = outermost(path for path in self._system if not is_within(path, hidden))
+        system = outermost(path for path in self._system if not is_within(path, *hidden))
         readable = outermost(
             [
                 *_resolve(confinement.readable, links),
-                *(path for path in self._system if is_within(path, hidden)),
+                *(path for path in self._system if is_within(path, *hidden)),
             ]
         )
         blanks = [
-            path for path in hidden if is_within(path, system) and not is_within(path, readable)
+            path for path in hidden if is_within(path, *system) and not is_within(path, *readable)
         ]
 
         def is_mounted(path: str) -> bool:
-            return is_within(path, [*readable, writable]) or (
-                is_within(path, system) and not is_within(path, blanks)
+            return is_within(path, *readable, writable) or (
+                is_within(path, *system) and not is_within(path, *blanks)
             )
 
         options = [

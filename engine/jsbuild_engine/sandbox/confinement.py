@@ -6,6 +6,8 @@ import sys
 from collections.abc import Iterable, Mapping, Sequence
 from typing import IO, Any, Literal, NamedTuple, Protocol
 
+from jsbuild_engine.places import is_within
+
 Level = Literal["bubblewrap", "landlock", "none"]
 Stream = int | IO[Any] | None
 
@@ -52,15 +54,10 @@ def system_paths() -> list[str]:
     return [*_SYSTEM, *python, sys.executable]
 
 
-def is_within(path: str, folders: Iterable[str]) -> bool:
-    """Whether a path is one of the folders, or lies in one."""
-    return f"{path}/".startswith(tuple(f"{folder.rstrip('/')}/" for folder in folders))
-
-
 def outermost(paths: Iterable[str]) -> list[str]:
     """The paths that lie in no other."""
     kept: list[str] = []
     for path in sorted(paths, key=lambda path: path.split("/")):
-        if not is_within(path, kept[-1:]):
+        if not is_within(path, *kept[-1:]):
             kept.append(path)
     return kept

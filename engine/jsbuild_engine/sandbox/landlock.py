@@ -10,7 +10,8 @@ import subprocess
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
-from jsbuild_engine.sandbox.confinement import Confinement, Level, Stream, is_within, system_paths
+from jsbuild_engine.places import is_within
+from jsbuild_engine.sandbox.confinement import Confinement, Level, Stream, system_paths
 from jsbuild_engine.sandbox.process import start
 from jsbuild_engine.sandbox.seccomp import INSTRUCTION, call_filter
 
@@ -129,7 +130,7 @@ def _drop_capabilities() -> None:
 
 def _around(path: str, hidden: Sequence[str]) -> Iterator[str]:
     """Paths that cover `path` but for the hidden folders in it. Landlock can only allow."""
-    if not any(is_within(folder, [path]) for folder in hidden):
+    if not any(is_within(folder, path) for folder in hidden):
         yield path
     elif path not in hidden:
         with suppress(OSError), os.scandir(path) as entries:
