@@ -151,7 +151,8 @@ class RecordingFileSystem:
         opened = self._open(folder)
         if opened is None:
             return []
-        self.ask((LISTING, self.relative(opened[0]), (prefix,)))
+        question = LISTING, self.relative(opened[0]), (prefix,)
+        self._record(question, self._disk.answer(question))  # An adopted answer may be older.
         return sorted(name for name in opened[1] if name.startswith(prefix))
 
     def subfolders(self, folder: str) -> list[str]:
@@ -203,8 +204,11 @@ class RecordingFileSystem:
         for question, (answer, _) in self._observed.items():
             kind, folder, names = question
             # An adopted answer may be from before the folder was listed. Both then count.
-            if kind == ENTRIES and folder in unasked and self._disk.answer(question)[0] == answer:
-                unasked[folder].difference_update(names)
+            if kind == ENTRIES and folder in unasked:
+                if self._disk.answer(question)[0] == answer:
+                    unasked[folder].difference_update(names)
+                else:
+                    unasked[folder].add("")  # No entry's name: it keeps the two questions apart.
         probes = [(ENTRIES, folder, tuple(sorted(n))) for folder, n in unasked.items() if n]
         return self._observed | {question: self._disk.answer(question) for question in probes}
 
