@@ -168,6 +168,11 @@ class RecordingFileSystem:
     def is_visible(self, path: str) -> bool:
         return is_within(path, *self._roots)
 
+    def is_generated(self, path: str) -> bool:
+        """Whether what `lookup` found is there only as, or for, another action's output."""
+        folder, name = os.path.split(path)
+        return name not in self._disk.entries(folder)[0]
+
     def depend_on_location(self) -> None:
         """Says that the result embeds an absolute path, so no other checkout may use it."""
         self.ask((LOCATION, ".", ()))

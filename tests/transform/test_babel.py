@@ -187,6 +187,17 @@ def test_a_change_between_two_of_a_plugins_reads_is_forgotten_once_undone(app, w
     assert words(app.write(before), "a.js", "b.js") == ["1", "1"]
 
 
+def test_a_folder_that_is_gone_when_a_plugin_looks_counts_again_once_it_is_back(app):
+    root, word = app.project.root, "require('fs').existsSync('w') ? 1 : 2"
+    files = {"plugin.js": "module.exports = " + PLUGIN % word, "w/a": "", "a.js": "log('WORD')"}
+    transformer = app.write({".babelrc": {"plugins": ["./plugin.js"]}} | files).start(jobs=1)
+    shutil.rmtree(root / "w")
+    transformer.submit(f"{root}/a.js")
+    with suppress(InputChangedError):
+        transformer.next()
+    assert words(app.write(files), "a.js") == ["1"]
+
+
 def test_what_an_es_module_imports_is_an_input(app):
     source = "import w from './lib/w.mjs'; export default {plugins: [%s]}" % (PLUGIN % "w")
     files = {"lib/w.mjs": "export {default} from './v.mjs'", "lib/v.mjs": "export default 1"}

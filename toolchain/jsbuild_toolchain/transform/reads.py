@@ -78,8 +78,7 @@ def _agrees(files: RecordingFileSystem, question: str, path: str, answer: str) -
     if found is None:
         return not answer or _is_hidden(files, path)
     if not answer and not os.path.lexists(found.path):
-        # Another action's output, which only the build sees; reading a deleted file raises.
-        return not found.is_file or files.read(path) is not None
+        return files.is_generated(found.path)  # Only the build sees those. Others were deleted.
     if question == "probe":
         return answer == ("f" if found.is_file else "d")
     if question == "read":
