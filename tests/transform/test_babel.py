@@ -198,6 +198,44 @@ def test_a_folder_that_is_gone_when_a_plugin_looks_counts_again_once_it_is_back(
     assert words(app.write(files), "a.js") == ["1"]
 
 
+def point(link, target):
+    link.unlink(missing_ok=True)
+    link.symlink_to(target)
+
+
+def test_a_warm_worker_follows_a_link_that_has_moved(app):
+    link = app.project.root / "plugin.js"
+    plugins = {f"{n}.js": "module.exports = " + PLUGIN % n for n in "12"}
+    app.write({".babelrc": {"plugins": ["./plugin.js"]}} | plugins)
+    for name in "121":
+        point(link, f"{name}.js")
+        assert words(app, "a.js", jobs=1) == [name]
+
+
+@pytest.mark.parametrize(
+    ("name", "source"),
+    [
+        ("babel.config.mjs", "import w from './own/w.mjs'; export default {plugins: [%s]}"),
+        (
+            "babel.config.js",
+            "exports.plugins = [() => import('./own/w.mjs').then(({default: w}) => (%s)())]",
+        ),
+    ],
+)
+def test_the_way_to_what_a_config_imports_is_an_input(app, name, source):
+    def package(main):
+        return {"own/node_modules/w/package.json": {"exports": f"./{main}.mjs"}}
+
+    app.write({name: source % (PLUGIN % "w"), "own/one.mjs": "export default 1"} | package(2))
+    app.write({f"own/node_modules/w/{n}.mjs": f"export default {n}" for n in "23"})
+    app.write({"own/other.mjs": "export {default} from 'w'"})
+    point(app.project.root / "own/w.mjs", "one.mjs")
+    assert words(app, "a.js") == ["1"]
+    point(app.project.root / "own/w.mjs", "other.mjs")
+    assert words(app, "a.js") == ["2"]
+    assert words(app.write(package(3)), "a.js") == ["3"]
+
+
 def test_what_an_es_module_imports_is_an_input(app):
     source = "import w from './lib/w.mjs'; export default {plugins: [%s]}" % (PLUGIN % "w")
     files = {"lib/w.mjs": "export {default} from './v.mjs'", "lib/v.mjs": "export default 1"}

@@ -80,7 +80,8 @@ def _agrees(files: RecordingFileSystem, question: str, path: str, answer: str) -
     if not answer and not os.path.lexists(found.path):
         return files.is_generated(found.path)  # Only the build sees those. Others were deleted.
     if question == "probe":
-        return answer == ("f" if found.is_file else "d")
+        kind, real = answer[:1], answer[1:] or path
+        return kind == ("f" if found.is_file else "d") and _is_same(found.path, real)
     if question == "read":
         return answer == (files.read_hashed(path)[1] if found.is_file else "")
     if found.is_file:
@@ -90,6 +91,13 @@ def _agrees(files: RecordingFileSystem, question: str, path: str, answer: str) -
         _agrees(files, "probe", f"{path}/{name}", "f" * (name in seen))
         for name in seen.symmetric_difference(files.names(path))
     )
+
+
+def _is_same(path: str, other: str) -> bool:
+    try:
+        return path == other or os.path.samefile(path, other)
+    except OSError:
+        return False
 
 
 def _is_hidden(files: RecordingFileSystem, path: str) -> bool:

@@ -11,12 +11,16 @@ const { packages, swc } = require("./libraries.cjs");
 const { SourceError } = require("./text.cjs");
 
 /**
- * A question, an absolute path, and the answer: for "read" a SHA-256, for "probe" "f" or "d", for
- * "list" the sorted names joined by "/". The answer is "" where there is nothing.
+ * A question, an absolute path, and the answer: for "read" a SHA-256, for "probe" "f" or "d" and
+ * then where any links lead, for "list" the sorted names joined by "/". The answer is "" where
+ * there is nothing.
  * @typedef {["read" | "probe" | "list", string, string]} Read
  */
 
 const { readFileSync, readdirSync, statSync } = fs;
+const realPath = fs.realpathSync.native;
+const SCRIPT = /\.[cm]?[jt]s$/;
+const IMPORT = /\b(?:from|import)\s*(?:\(\s*)?["']([^"'\s]+)["']/g;
 /** @type {Map<string, string>} The last answer to each question. */
 const answered = new Map();
 /** @type {Set<string>} */
@@ -31,10 +35,14 @@ const ANSWERS = {
   read: (file) => createHash("sha256").update(readFileSync(file)).digest("hex"),
   probe: (file) => {
     const status = statSync(file, { throwIfNoEntry: false });
-    return status?.isFile() ? "f" : status?.isDirectory() ? "d" : "";
+    const kind = status?.isFile() ? "f" : status?.isDirectory() ? "d" : "";
+    const real = kind && realPath(file);
+    return real === file ? kind : kind + real;
   },
   list: (file) => readdirSync(file).sort().join("/"),
 };
+
+const isFolder = (/** @type {string} */ file) => statSync(file, { throwIfNoEntry: false })?.isDirectory();
 
 /**
  * Notes what is at a path just before code looks. Python looks again afterwards: if the two
@@ -66,7 +74,7 @@ function record(question, target) {
  */
 function recordListing(folder, recursive) {
   record("list", folder);
-  if (!recursive || ANSWERS.probe(folder) !== "d") return;
+  if (!recursive || !isFolder(folder)) return;
   for (const entry of readdirSync(folder, { withFileTypes: true })) {
     if (entry.isDirectory()) recordListing(path.join(String(folder), entry.name), true);
   }
@@ -97,7 +105,7 @@ function recordResolution(specifier, folder) {
   resolved.add(`${folder}\0${specifier}`);
   const candidates = (/** @type {string} */ base) => {
     for (const extension of ["", ".js", ".json"]) record("probe", base + extension);
-    if (ANSWERS.probe(base) !== "d") return;
+    if (!isFolder(base)) return;
     record("read", `${base}/package.json`);
     record("probe", `${base}/index.js`);
   };
@@ -107,16 +115,41 @@ function recordResolution(specifier, folder) {
     const root = `${above}/node_modules/${name}`;
     if (specifier.startsWith("#")) record("read", `${above}/package.json`);
     record("probe", root);
-    if (ANSWERS.probe(root) !== "d") continue;
+    if (!isFolder(root)) continue;
     record("read", `${root}/package.json`);
     return candidates(`${above}/node_modules/${specifier}`);
+  }
+}
+
+/**
+ * The look-ups of `import` cannot be watched, so they are told from the text.
+ * @param {string} text
+ * @param {string} file
+ */
+function recordImports(text, file) {
+  for (const [, specifier] of text.matchAll(IMPORT)) tryResolution(specifier, path.dirname(file));
+}
+
+/** @param {unknown} target Node names an ES module that it loads by a URL. */
+function recordRead(target) {
+  record("read", target);
+  const file = !busy && target instanceof URL && fileURLToPath(target);
+  if (file && SCRIPT.test(file) && answered.get(`read${file}`)) recordImports(readFileSync(file, "utf8"), file);
+}
+
+/** @type {typeof recordResolution} */
+function tryResolution(specifier, folder) {
+  try {
+    recordResolution(specifier, folder);
+  } catch {
+    // A path that cannot be looked at; Node reports it.
   }
 }
 
 function startRecording() {
   /** @type {[string[], (...parameters: any[]) => void][]} */
   const calls = [
-    [["readFile", "open", "createReadStream", "openAsBlob"], (file) => record("read", file)],
+    [["readFile", "open", "createReadStream", "openAsBlob"], recordRead],
     [["stat", "lstat", "exists", "access", "realpath", "readlink"], (f) => record("probe", f)],
     [["readdir", "opendir"], (folder, options) => recordListing(folder, options?.recursive)],
   ];
@@ -132,13 +165,10 @@ function startRecording() {
   spy(process, "loadEnvFile", (file = ".env") => record("read", file));
   spy(Module, "_resolveFilename", (specifier, parent, _, options) => {
     for (const folder of options?.paths ?? [path.dirname(parent?.filename ?? "/")]) {
-      try {
-        recordResolution(specifier, folder);
-      } catch {
-        // A path that cannot be looked at; Node reports it.
-      }
+      tryResolution(specifier, folder);
     }
   });
+  spy(Module.prototype, "_compile", (text, file) => isTheApps(String(file)) && recordImports(text, file));
   Module.syncBuiltinESMExports();
 }
 
@@ -213,4 +243,4 @@ function enter(project, env) {
   startRecording();
 }
 
-module.exports = { enter, isTheApps, packageLoader, record, recordResolution, setEnvironment, takeReads };
+module.exports = { enter, isTheApps, packageLoader, record, setEnvironment, takeReads };
