@@ -118,6 +118,7 @@ class Builder:
             executor.read_by_failures,
             publisher.finish(),
         )
+        consistent &= not build.worth_retrying
         uploads = self._options.remote_upload or workspace.settings.remote_cache.upload
         report = BuildReport(
             requested, reports, stats, observations, consistent, executor.spans, uploads

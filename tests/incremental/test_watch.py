@@ -158,3 +158,18 @@ def test_a_graph_that_stays_in_memory_follows_edits_and_their_undoing(project, w
         project.write(texts(a, b))
         printed = f"{a}\n{b}\n"
         watching.until(IOS[1], "built", lambda printed=printed: project.execute(*IOS) == printed)
+
+
+def test_a_build_that_gave_up_on_a_restless_file_runs_again_once_it_rests(project, watch):
+    def write():
+        while not done.wait(0.01):
+            project.write({"app/data": str(time.time())})
+
+    config = "require('fs').readFileSync('data'); for (const t = Date.now(); new Date - t < 200;);"
+    project.write(HELLO | {"app/metro.config.js": config})
+    done = threading.Event()
+    threading.Thread(target=write, daemon=True).start()
+    watching = watch(IOS[0])
+    assert "keeps changing" in watching.until(IOS[0], "failed")["targets"][IOS[0]]["error"]
+    done.set()
+    watching.until(IOS[0], "built")
