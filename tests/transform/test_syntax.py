@@ -156,6 +156,34 @@ def test_a_file_with_no_code(compiler, name, source):
     assert compiler.write({name: source}).run(name) == []
 
 
+@pytest.mark.parametrize(
+    "expression",
+    [
+        "this.#next.#value",
+        "this.#next.#next.#read()",
+        "(Link.#last).#self.#value",
+        "++this.#next.#value - 1",
+        "new this.#next.#Made(2).length",
+        "this.#next /* unseen in the text */.#value",
+        "new class { #link = Link.#last; run() { return this.#link.#value } }().run()",
+        "this?.#next.#read()",
+        "this.#none?.next\n.#next.#value ?? 2",
+    ],
+)
+def test_a_private_member_of_a_private_member(compiler, expression):
+    source = f"""
+        class Link {{
+          static #last = new Link();
+          #next = this; #value = 2; #Made = Array; #none;
+          get #self() {{ return this }}
+          #read() {{ return this.#value }}
+          run() {{ return {expression} }}
+        }}
+        log(new Link().run());
+    """
+    assert compiler.write({"a.js": source}).run("a.js") == ["2"]
+
+
 # Each has a file of its own, since what else a file holds decides how it is lowered.
 @pytest.mark.parametrize(
     "member",

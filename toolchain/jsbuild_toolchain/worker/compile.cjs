@@ -6,7 +6,7 @@ const { emit } = require("./emit.cjs");
 const { rewriteFlowEnums } = require("./enums.cjs");
 const { Linkage } = require("./imports.cjs");
 const { bundleIndirectRequires } = require("./indirect-requires.cjs");
-const { needsMending } = require("./mending.cjs");
+const { PRIVATE_OF_PRIVATE, needsMending } = require("./mending.cjs");
 const { checkEarlyErrors, lower, sharesHelpers } = require("./lower.cjs");
 const { followPreset } = require("./preset.cjs");
 const { keepProbes } = require("./probes.cjs");
@@ -64,8 +64,9 @@ async function compile(request, bytes) {
         kindOf,
       });
     };
-    let file = lowerAndRead(false);
-    if (!request.node && needsMending(file)) file = lowerAndRead(true);
+    const mends = !request.node && PRIVATE_OF_PRIVATE.test(written);
+    let file = lowerAndRead(mends);
+    if (!mends && !request.node && needsMending(file)) file = lowerAndRead(true);
     inlineConstants(file);
     followPreset(file);
     const linkage = new Linkage(file);

@@ -95,7 +95,7 @@ function sharesHelpers(text, request) {
 /**
  * @param {string} text
  * @param {CompileRequest} request
- * @param {boolean} needsMending As found in the result of an earlier call.
+ * @param {boolean} needsMending As found in the text, or in the result of an earlier call.
  * @returns {{stages: Stage[], flow: boolean}}
  */
 function lower(text, request, needsMending) {
@@ -129,7 +129,8 @@ function passes(text, request, needsMending) {
   if (request.node) return [templates];
   const hasSuper = /\bsuper\s*[.[]/.test(text);
   // `a?.#b()` and `super.b?.()` lose their `this`, and `async () => super.b()` its result.
-  const losesThis = /\?\.[^;\n]*#/.test(text) || (hasSuper && /\bsuper[^;(]*\?\.\s*[(<]/.test(text));
+  const chainsPrivate = text.includes(".#") && text.includes("?.");
+  const losesThis = chainsPrivate || (hasSuper && /\bsuper[^;(]*\?\.\s*[(<]/.test(text));
   const losesResult = hasSuper && text.includes("async");
   const main = [...HERMES_LACKS, ...templates];
   return [

@@ -2,6 +2,7 @@
 // - SWC makes a function of a loop's body where a closure needs it, which traps the body's `var`s.
 // - Hermes has one `catch` variable for all rounds of a loop.
 // - SWC gives the outer `this` to an arrow like the one in `m(a = (...b) => this.c) {}`.
+// - SWC does not lower the `a.#b` of `a.#b.#c`.
 "use strict";
 
 const { Analysis, boundNames, parse } = require("./scope.cjs");
@@ -12,6 +13,8 @@ const { Edits } = require("./text.cjs");
 
 const HOLDS_VARS = /Function|^(?:Program|StaticBlock)$/;
 const FUNCTION_AS_DEFAULT = /\? arguments\[\d+\] : [^;]*\bfunction ?\(/;
+// Such a file is mended at once: where the names are two classes', a first try would crash SWC.
+const PRIVATE_OF_PRIVATE = /\.#[\w$]+(?:[\s!)]| as [^;)]*\))*\.#/;
 const LOOP = /^(?:For|ForIn|ForOf|While|DoWhile)Statement$/;
 
 /**
@@ -51,11 +54,12 @@ function isSharedByRounds(clause) {
  * @param {Rewrite} file
  */
 function needsMending(file) {
-  const { catches, declarations } = file.scopes;
+  const { catches, declarations, privates } = file.scopes;
   const isTrapped = (/** @type {Node} */ node) =>
     isInLoopFunction(node) && file.isWritten(node, /var\b/y);
   const { text } = file.edits;
   return (
+    privates.length > 0 ||
     catches.some(isSharedByRounds) ||
     (text.includes("_loop") && declarations.some(isTrapped)) ||
     (file.scopes.declared.has("_this") && FUNCTION_AS_DEFAULT.test(text))
@@ -76,7 +80,7 @@ function isInParameters(node) {
  * @returns {Stage}
  */
 function mend(code) {
-  const { arrows, catches, declarations, declared, free } = new Analysis(parse(code));
+  const { arrows, catches, declarations, declared, free, privates } = new Analysis(parse(code));
   const edits = new Edits(code);
   let caught = "caught";
   while (declared.has(caught) || free.has(caught)) caught += "_";
@@ -99,7 +103,12 @@ function mend(code) {
     edits.insert(start, "(function(){return ");
     edits.insert(end, "}).apply(this,arguments)");
   }
+  for (const { object } of privates) {
+    if (object.property?.type !== "PrivateIdentifier") continue;
+    edits.insert(object.start, "(0,");
+    edits.insert(object.end, ")");
+  }
   return edits.apply();
 }
 
-module.exports = { needsMending, mend };
+module.exports = { PRIVATE_OF_PRIVATE, needsMending, mend };

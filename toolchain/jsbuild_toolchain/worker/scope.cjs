@@ -60,6 +60,8 @@ class Analysis {
     this.catches = [];
     /** @type {Node[]} The arrow functions with a default, a pattern or a rest as a parameter. */
     this.arrows = [];
+    /** @type {Node[]} Each `a.#b`. */
+    this.privates = [];
     /** @type {Set<Binding>} Those that are assigned to. */
     this.changed = new Set();
     /** @type {Node[]} */
@@ -141,6 +143,7 @@ class Analysis {
       case "MemberExpression":
         this.visit(node.object, node, scope);
         if (node.computed) this.visit(node.property, node, scope);
+        else if (node.property.type === "PrivateIdentifier") this.privates.push(node);
         else if (node.property.name === "OS") this.notable.push(node);
         else if (parent.left === node && parent.operator === "=") {
           if (node.property.name === "name" || node.property.name === "length") this.notable.push(parent);
