@@ -204,3 +204,14 @@ def test_features_that_are_lowered_together(compiler, member):
         Promise.resolve(new Derived().run()).then(log);
     """
     assert compiler.write({"a.js": source}).run("a.js") == ["2"]
+
+
+@pytest.mark.parametrize("source", ["rows()", "(async function* () { yield* rows() })()"])
+def test_leaving_an_async_generator_runs_all_of_its_finally(compiler, source):
+    program = f"""
+        async function* rows() {{
+          try {{ yield 1; yield 2 }} finally {{ log(await 'flushed'); log(await 'closed') }}
+        }}
+        (async () => {{ for await (const row of {source}) break; log('left') }})();
+    """
+    assert compiler.write({"a.js": program}).run("a.js") == ['"flushed"', '"closed"', '"left"']

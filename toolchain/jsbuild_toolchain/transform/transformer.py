@@ -26,9 +26,8 @@ Outcome = tuple[str, bytes, Compiled | BuildError]
 _HELPERS = f"{HELPER_PREFIX}helpers/"
 _LANGUAGES = {"ts": "ts", "mts": "ts", "cts": "ts", "tsx": "tsx"}
 _VIEW_SPEC = b"codegenNativeComponent<"
-_PLATFORM = re.compile(
-    rb"Platform(?![A-Za-z])"
-)  # Each of React Native's files names Meta Platforms.
+# Each of React Native's files names Meta Platforms.
+_PLATFORM = re.compile(rb"Platform(?![A-Za-z])")
 _HELPER_IMPORT = re.compile(rb'"\./(\w+)\.js"')
 _PLAIN = Dialect()
 
@@ -92,7 +91,10 @@ class Transformer:
     def _helper(self, path: str) -> bytes:
         name = path.removeprefix(_HELPERS)
         with open(f"{self._job.tool['packages']}/@swc/helpers/esm/{name}", "rb") as file:
-            return _HELPER_IMPORT.sub(rb'"@swc/helpers/_/\1"', file.read())
+            source = file.read()
+        # SWC's async generator, once told to return, abandons a `finally` at its first `await`.
+        source = source.replace(b"nextKey = key ===", b"nextKey = value.k && key ===")
+        return _HELPER_IMPORT.sub(rb'"@swc/helpers/_/\1"', source)
 
     def _compile(
         self, path: str, kind: Kind, source: bytes, on_disk: bool
