@@ -215,3 +215,20 @@ def test_leaving_an_async_generator_runs_all_of_its_finally(compiler, source):
         (async () => {{ for await (const row of {source}) break; log('left') }})();
     """
     assert compiler.write({"a.js": program}).run("a.js") == ['"flushed"', '"closed"', '"left"']
+
+
+def test_leaving_a_labelled_block_in_a_loop_that_has_a_closure(compiler):
+    source = """
+        const made = [];
+        all: for (const n of [1, 2, 3, 4]) {
+          one: {
+            if (n === 1) break one;
+            else if (n === 4) break all;
+            inner: if (n) { if (n === 2) break inner; else break one }
+            made.push(() => -n);
+          }
+          made.push(() => n);
+        }
+        log(made.map(f => f()));
+    """
+    assert compiler.write({"a.js": source}).run("a.js") == ["[1,-2,2,3]"]

@@ -1,5 +1,6 @@
 // Rewrites, before lowering, what would come out wrong:
 // - SWC makes a function of a loop's body where a closure needs it, which traps the body's `var`s.
+//   It also takes a `break` for one out of that function, unless it is in an inner loop or `switch`.
 // - Hermes has one `catch` variable for all rounds of a loop.
 // - SWC gives the outer `this` to an arrow like the one in `m(a = (...b) => this.c) {}`.
 // - SWC does not lower the `a.#b` of `a.#b.#c`.
@@ -61,7 +62,7 @@ function needsMending(file) {
   return (
     privates.length > 0 ||
     catches.some(isSharedByRounds) ||
-    (text.includes("_loop") && declarations.some(isTrapped)) ||
+    (text.includes("_loop") && (text.includes('"break|') || declarations.some(isTrapped))) ||
     (file.scopes.declared.has("_this") && FUNCTION_AS_DEFAULT.test(text))
   );
 }
@@ -80,7 +81,7 @@ function isInParameters(node) {
  * @returns {Stage}
  */
 function mend(code) {
-  const { arrows, catches, declarations, declared, free, privates } = new Analysis(parse(code));
+  const { arrows, breaks, catches, declarations, declared, free, privates } = new Analysis(parse(code));
   const edits = new Edits(code);
   let caught = "caught";
   while (declared.has(caught) || free.has(caught)) caught += "_";
@@ -98,6 +99,7 @@ function mend(code) {
     const names = node.declarations.flatMap((/** @type {Node} */ { id }) => boundNames(id));
     edits.insert(holder.type === "Program" ? code.length : holder.end - 1, `\nvar ${names};`);
   }
+  for (const { start } of breaks.filter(isInLoop)) edits.insert(start, "for(;;)");
   for (const { start, end } of arrows.filter(isInParameters)) {
     if (/\bsuper\b/.test(code.slice(start, end))) continue;
     edits.insert(start, "(function(){return ");

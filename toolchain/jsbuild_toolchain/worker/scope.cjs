@@ -62,6 +62,8 @@ class Analysis {
     this.arrows = [];
     /** @type {Node[]} Each `a.#b`. */
     this.privates = [];
+    /** @type {Node[]} Each `break` that names a label. */
+    this.breaks = [];
     /** @type {Set<Binding>} Those that are assigned to. */
     this.changed = new Set();
     /** @type {Node[]} */
@@ -210,8 +212,10 @@ class Analysis {
         return;
       case "ExportNamedDeclaration":
         return this.visit(node.declaration, node, scope);
-      case "ExportAllDeclaration":
       case "BreakStatement":
+        if (node.label) this.breaks.push(node);
+        return;
+      case "ExportAllDeclaration":
       case "ContinueStatement":
         return;
       case "MetaProperty":
