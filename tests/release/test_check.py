@@ -57,6 +57,32 @@ def test_check_tells_safe_from_unsafe_and_what_could_be_shared(project):
     assert "bytecode version is 98, but //:base runs 96" in check_edited(*bytecode)
 
 
+def test_check_sees_the_files_of_a_tree_shaken_bundle(project):
+    project.write(
+        {
+            **targets(base=base(), shop=business("shop.js", tree_shake=True)),
+            "base.js": "import './money'; import 'dates';",
+            "money.js": "export const round = 1, floor = 2, ceil = 3;",
+            "shop.js": "import './screen'; import 'prober';",
+            "screen.js": """import {floor, down, mine} from './barrel';
+                import {round} from './money'; f(round, floor, down, mine);""",
+            "barrel.ts": """export * from './money'; export const mine = 0;
+                export {ceil as down} from './money';""",
+            **package("dates", "1.0.0", "export const old = 1;"),
+            **package("prober", "1.0.0", "import {next} from 'dates'; f(next);"),
+        }
+    )
+    old = Release(project, "1")
+    # One package may probe another for a name.
+    assert project.run("check", old.manifest("base"), old.manifest("shop")).returncode == 0
+    new = Release(project.write({"money.js": "export let other;"}), "2", ":base")
+    message = project.error("check", new.manifest("base"), old.manifest("shop"))
+    for place, name in (("2:37", "round"), ("1:33", "floor"), ("1:33", "ceil")):
+        assert f'screen.js:{place}: in //:base, money.js does not export "{name}"' in message
+    assert message.count("imported from shop.js") == 3
+    assert "shaken" not in message
+
+
 def test_a_bad_manifest_is_refused(project):
     files = {"base.js": "", "shop.js": ""}
     built = Release(project.write({**targets(base=base(), shop=business("shop.js")), **files}), "1")

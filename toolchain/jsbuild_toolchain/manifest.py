@@ -42,6 +42,7 @@ class Part(NamedTuple):
     size: int
     package: str | None
     importer: str | None = None  # The path of the part through which an entry reaches it.
+    imports: tuple[NamedImport, ...] = ()
 
 
 class ModuleEntry(NamedTuple):
@@ -141,10 +142,10 @@ def encode_manifest(manifest: Manifest) -> bytes:
 
 def _fields(record: Any) -> dict[str, Any]:
     fields = dict(zip(record._fields, record, strict=False))
-    if isinstance(record, ModuleEntry):
+    if isinstance(record, ModuleEntry | Part):
         for name in ("imports", "passed_on", "parts"):
-            if records := fields.pop(name):
-                fields[name] = [inner._asdict() for inner in records]
+            if records := fields.pop(name, None):
+                fields[name] = list(map(_fields, records))
     return fields
 
 

@@ -9,7 +9,7 @@ from functools import cached_property
 from jsbuild_engine.errors import BuildError
 from jsbuild_engine.job import Job
 from jsbuild_toolchain.bases import bases_of
-from jsbuild_toolchain.chains import imported_from, manifest_chain
+from jsbuild_toolchain.chains import imported_from, manifest_chain, nearest_importers
 from jsbuild_toolchain.ids import collision, may_be_in_a_base
 from jsbuild_toolchain.manifest import Manifest, ModuleId, PackageEntry
 from jsbuild_toolchain.release.interface import Base
@@ -152,6 +152,12 @@ class Checker:
     def _chain(self, problem: Problem) -> str:
         if problem.module not in self._modules:
             return ""
+        if part := problem.part:
+            above = {
+                p.path: [p.importer] for p in self._modules[problem.module].parts if p.importer
+            }
+            _, *paths = nearest_importers([part.path], lambda path: above.get(path, ()))
+            return imported_from(paths)
         chain = manifest_chain(self._manifest, lambda module_id: module_id == problem.module)
         goal = self._modules[problem.module].path
         is_named = problem.text.startswith((f"{goal}:", f"{goal} "))

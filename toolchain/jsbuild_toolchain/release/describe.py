@@ -45,6 +45,7 @@ class Description:
         self.ids = Ids(graph, self._names, request.module_ids, by_name)
         provided = self._provided()
         self._lead_to_base = {*provided, *_barrels(graph, provided)}
+        self._with_ids = set(graph.modules) if graph is not walked else set()
         users: list[Module | Provided] = [*graph.modules, *provided]
         users += [part for module in graph.modules for part in module.parts]
         packages = list(dict.fromkeys(user.package for user in users if user.package))
@@ -144,7 +145,36 @@ class Description:
 
     def _part(self, part: Module, size: int, importer: Module | None) -> Part:
         through = importer.relative if importer else None
-        return Part(self._names.of(part), part.relative, size, self._key(part.package), through)
+        imports: list[NamedImport] = []
+        for used, d in zip(part.imports, part.compiled.dependencies, strict=True):
+            names: dict[ModuleId, list[str]] = {}
+            for name in d.names:
+                if (source := self._beyond_joined(used, name)) and source[0] in self._lead_to_base:
+                    names.setdefault(self._id(source[0]), []).append(source[1])
+            imports += [NamedImport(i, tuple(n), d.line, d.column) for i, n in names.items()]
+        package = self._key(part.package)
+        return Part(self._names.of(part), part.relative, size, package, through, tuple(imports))
+
+    def _beyond_joined(self, start: object, wanted: str) -> tuple[Module | Provided, str] | None:
+        """The one module with an id that joined files can pass a name on from, and as what."""
+        pending, seen, found = [(start, wanted)], {(start, wanted)}, []
+        for module, name in pending:
+            if isinstance(module, Provided) or (
+                isinstance(module, Module) and module in self._with_ids
+            ):
+                found.append((module, name))
+                continue
+            if not isinstance(module, Module) or module.compiled.exports is None:
+                return None
+            listed = zip(module.imports, module.compiled.dependencies, strict=True)
+            onward = [(used, old) for used, d in listed for new, old in d.passed_on if new == name]
+            if not onward:
+                if name in module.compiled.exports:
+                    return None
+                onward = [(module.imports[at], name) for at in module.compiled.star_exports]
+            pending += [sought for sought in dict.fromkeys(onward) if sought not in seen]
+            seen.update(onward)
+        return found[0] if len(found) == 1 else None
 
 
 def _barrels(graph: Graph, provided: list[Provided]) -> set[Module]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from jsbuild_toolchain.manifest import Manifest, ModuleEntry, ModuleId
+from jsbuild_toolchain.manifest import Manifest, ModuleEntry, ModuleId, Part
 from jsbuild_toolchain.release.interface import Base
 from jsbuild_toolchain.release.problem import Problem
 
@@ -21,20 +21,23 @@ class MissingExports:
 
     def problems(self, base: Base) -> Iterator[Problem]:
         for module in self._manifest.modules:
-            for named in module.imports:
+            # An older manifest has only the whole's imports, with no places.
+            files: list[ModuleEntry | Part] = [part for part in module.parts if part.imports]
+            for file, named in ((f, named) for f in files or [module] for named in f.imports):
                 for searched in filter(
                     None, (self._search(base, named.id, n) for n in named.names)
                 ):
-                    is_fatal = any(self._differs(base, one, module) for one, _ in searched)
-                    if is_fatal or not module.package:
+                    is_fatal = any(self._differs(base, one, file) for one, _ in searched)
+                    if is_fatal or not file.package:
                         source, name = searched[0]
                         mend = "\n  Release a base that does, or move it to a file of its own."
                         yield Problem(
-                            f"{module.path}:{named.line}:{named.column}: in {base.label}, "
+                            f"{file.path}:{named.line}:{named.column}: in {base.label}, "
                             f'{_path(base, source)} does not export "{name}"'
                             + (mend if is_fatal else ""),
                             module.id,
                             is_fatal,
+                            file if isinstance(file, Part) else None,
                         )
 
     def _search(self, base: Base, start: ModuleId, wanted: str) -> list[tuple[ModuleId, str]]:
@@ -61,7 +64,7 @@ class MissingExports:
             return None if own.exports is None or name in own.exports else own.star_exports
         return None if base.exports(module_id, name) else base.star_exports(module_id)
 
-    def _differs(self, base: Base, module_id: ModuleId, importer: ModuleEntry) -> bool:
+    def _differs(self, base: Base, module_id: ModuleId, importer: ModuleEntry | Part) -> bool:
         """Whether a base's module may not be what its importer was written for.
 
         Packages probe each other for features: a name that the same version lacks is no fault.
