@@ -232,3 +232,13 @@ def test_leaving_a_labelled_block_in_a_loop_that_has_a_closure(compiler):
         log(made.map(f => f()));
     """
     assert compiler.write({"a.js": source}).run("a.js") == ["[1,-2,2,3]"]
+
+
+def test_a_class_may_decide_what_its_instances_are(compiler):
+    source = """
+        class Fault extends Error { static [Symbol.hasInstance](it) { return it.isFault } }
+        class Timeout extends Fault { isFault = true }
+        log(new Timeout() instanceof Fault, new Fault("why").message);
+        try { Fault() } catch (error) { log(error.name) }
+    """
+    assert compiler.write({"a.js": source}).run("a.js") == ['true "why"', '"TypeError"']

@@ -29,6 +29,16 @@ _VIEW_SPEC = b"codegenNativeComponent<"
 # Each of React Native's files names Meta Platforms.
 _PLATFORM = re.compile(rb"Platform(?![A-Za-z])")
 _HELPER_IMPORT = re.compile(rb'"\./(\w+)\.js"')
+# Faults that SWC's helpers have and Babel's no longer do.
+_HELPER_MENDS = {
+    # Once told to return, it abandons a `finally` at its first `await`.
+    "_async_generator.js": (b"nextKey = key ===", b"nextKey = value.k && key ==="),
+    # It asks the class's own `Symbol.hasInstance` about an object that is not made yet.
+    "_class_call_check.js": (
+        b"(instance instanceof Constructor)",
+        b"{}.isPrototypeOf.call(Constructor.prototype, instance)",
+    ),
+}
 _PLAIN = Dialect()
 
 
@@ -92,8 +102,8 @@ class Transformer:
         name = path.removeprefix(_HELPERS)
         with open(f"{self._job.tool['packages']}/@swc/helpers/esm/{name}", "rb") as file:
             source = file.read()
-        # SWC's async generator, once told to return, abandons a `finally` at its first `await`.
-        source = source.replace(b"nextKey = key ===", b"nextKey = value.k && key ===")
+        if name in _HELPER_MENDS:
+            source = source.replace(*_HELPER_MENDS[name])
         return _HELPER_IMPORT.sub(rb'"@swc/helpers/_/\1"', source)
 
     def _compile(
