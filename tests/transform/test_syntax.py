@@ -184,6 +184,11 @@ def test_a_private_member_of_a_private_member(compiler, expression):
     assert compiler.write({"a.js": source}).run("a.js") == ["2"]
 
 
+def test_a_private_member_that_is_left_as_written_fails_the_build(compiler):
+    source = "class A { #a; m(c) { for (const {a = this.#a.#a, b = () => a} of c) log(b) } }"
+    assert "cannot compile this here" in compiler.error(source)
+
+
 # Each has a file of its own, since what else a file holds decides how it is lowered.
 @pytest.mark.parametrize(
     "member",
@@ -242,3 +247,14 @@ def test_a_class_may_decide_what_its_instances_are(compiler):
         try { Fault() } catch (error) { log(error.name) }
     """
     assert compiler.write({"a.js": source}).run("a.js") == ['true "why"', '"TypeError"']
+
+
+def test_a_default_in_the_pattern_of_a_loop_sees_its_own_round(compiler):
+    source = """
+        const made = [], rows = [{id: 1}, {id: 2}];
+        for (const {id, open = () => id} of rows) made.push(open);
+        for (let [digit, , read = function () { return digit }] in rows) { made.push(read) }
+        for (const {id, open = () => id} of rows) for (var n of [0]) made.push(() => open() + n);
+        log(made.map(f => f()));
+    """
+    assert compiler.write({"a.js": source}).run("a.js") == ['[1,2,"0","1",1,2]']

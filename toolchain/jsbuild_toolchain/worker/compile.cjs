@@ -67,6 +67,8 @@ async function compile(request, bytes) {
     const mends = !request.node && PRIVATE_OF_PRIVATE.test(written);
     let file = lowerAndRead(mends);
     if (!mends && !request.node && needsMending(file)) file = lowerAndRead(true);
+    const [unlowered] = request.node ? [] : file.scopes.privates;
+    if (unlowered) throw new SourceError("cannot compile this here: put it in a variable", unlowered.start);
     inlineConstants(file);
     followPreset(file);
     const linkage = new Linkage(file);

@@ -1,6 +1,7 @@
 // Rewrites, before lowering, what would come out wrong:
 // - SWC makes a function of a loop's body where a closure needs it, which traps the body's `var`s.
 //   It also takes a `break` for one out of that function, unless it is in an inner loop or `switch`.
+//   And it overlooks a closure in the loop's pattern, as in `for (const {a, b = () => a} of c)`.
 // - Hermes has one `catch` variable for all rounds of a loop.
 // - SWC gives the outer `this` to an arrow like the one in `m(a = (...b) => this.c) {}`.
 // - SWC does not lower the `a.#b` of `a.#b.#c`.
@@ -51,6 +52,15 @@ function isSharedByRounds(clause) {
 }
 
 /**
+ * Whether a declaration is the head of a `for`-`in` or -`of`, and may hold a function.
+ * @param {Node} node
+ * @param {string} code
+ */
+function isHeadWithClosure(node, code) {
+  return node.parent.left === node && /=>|\bfunction\b/.test(code.slice(node.start, node.end));
+}
+
+/**
  * Whether a lowered file may have one of the faults. Few do, so the rest are lowered in one pass.
  * @param {Rewrite} file
  */
@@ -62,6 +72,7 @@ function needsMending(file) {
   return (
     privates.length > 0 ||
     catches.some(isSharedByRounds) ||
+    declarations.some((node) => isHeadWithClosure(node, text)) ||
     (text.includes("_loop") && (text.includes('"break|') || declarations.some(isTrapped))) ||
     (file.scopes.declared.has("_this") && FUNCTION_AS_DEFAULT.test(text))
   );
@@ -83,11 +94,11 @@ function isInParameters(node) {
 function mend(code) {
   const { arrows, breaks, catches, declarations, declared, free, privates } = new Analysis(parse(code));
   const edits = new Edits(code);
-  let caught = "caught";
-  while (declared.has(caught) || free.has(caught)) caught += "_";
+  let spare = "caught";
+  while (declared.has(spare) || free.has(spare)) spare += "_";
   for (const { param, body } of catches.filter(isInLoop)) {
-    edits.insert(param.start, `${caught}){let `);
-    edits.replace(param.end, body.start, `=${caught};`);
+    edits.insert(param.start, `${spare}){let `);
+    edits.replace(param.end, body.start, `=${spare};`);
     edits.insert(body.end, "}");
   }
   for (const node of declarations) {
@@ -98,6 +109,13 @@ function mend(code) {
     const holder = holderOf(node);
     const names = node.declarations.flatMap((/** @type {Node} */ { id }) => boundNames(id));
     edits.insert(holder.type === "Program" ? code.length : holder.end - 1, `\nvar ${names};`);
+  }
+  for (const node of declarations) {
+    if (node.kind === "var" || !isHeadWithClosure(node, code)) continue;
+    const { body } = node.parent;
+    edits.replace(node.start, node.end, `const ${spare}`);
+    edits.insert(body.start, `{${code.slice(node.start, node.end)}=${spare};`);
+    edits.insert(body.end, "}");
   }
   for (const { start } of breaks.filter(isInLoop)) edits.insert(start, "for(;;)");
   for (const { start, end } of arrows.filter(isInParameters)) {
