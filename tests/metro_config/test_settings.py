@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from jsbuild_toolchain.metro_config.location import stock_framework
+from support.npm import REFERENCE_APP, installed
 from support.project import Project
 
 
@@ -453,3 +454,21 @@ def test_the_stock_config_is_never_run(app):
         }
     )
     assert printed(app) == ["1"]
+
+
+def test_a_hook_sees_no_variable_that_the_babel_config_sets(app, tmp_path):
+    (tmp_path / "node_modules").symlink_to(installed(REFERENCE_APP) / "node_modules")
+    app.write(
+        {
+            "babel.config.js": "process.env.BRAND = 'blue'; exports.plugins = [() => ({})];",
+            "metro.config.js": """
+                const early = process.env.BRAND ?? 'red';
+                const pick = name => './' + (name === 'early' ? early : process.env.BRAND ?? 'red');
+                exports.resolver = {resolveRequest: (c, name, p) => c.resolveRequest(c, pick(name), p)};
+            """,
+            "index.js": "",
+            **exporting(**{"red.js": "red", "blue.js": "blue"}),
+        }
+    ).build("//:app")
+    app.write({"index.js": "console.log(require('early'), require('late'))"})
+    assert printed(app, "-j1") == ["red", "red"]

@@ -3,7 +3,7 @@
 
 const { createRequire } = require("node:module");
 const { Places } = require("./places.cjs");
-const { packageLoader, setEnvironment } = require("./project.cjs");
+const { packageLoader } = require("./project.cjs");
 
 /** @import {AppRequest, ConfigRequest} from "./types" */
 
@@ -25,15 +25,10 @@ function readEnv({ project }) {
 /** @param {AppRequest} request */
 function readConfig(request) {
   const { getConfig } = packageLoader("expo", request.project, [])("./config");
-  const before = { ...process.env };
-  try {
-    const { exp } = getConfig(request.project, { skipSDKVersionRequirement: true });
-    const root = exp.extra?.router?.root; // The router's own plugin has put its options there.
-    const router = { root: root && new Places(request).ifAbsolute(root) };
-    return { experiments: exp.experiments, extra: { router } };
-  } finally {
-    setEnvironment(before); // This process serves others too.
-  }
+  const { exp } = getConfig(request.project, { skipSDKVersionRequirement: true });
+  const root = exp.extra?.router?.root; // The router's own plugin has put its options there.
+  const router = { root: root && new Places(request).ifAbsolute(root) };
+  return { experiments: exp.experiments, extra: { router } };
 }
 
 /**

@@ -35,6 +35,9 @@ const OPERATIONS = {
   expoConfig: (request) => require("./expo.cjs").readConfig(request),
 };
 
+/** Metro runs these in another process than Babel, so they see no variable that its config sets. */
+const APART = new Set(["metroConfig", "resolveRequest", "expoEnv", "expoConfig"]);
+
 /** @param {number} length */
 function read(length) {
   const buffer = Buffer.allocUnsafe(length);
@@ -56,7 +59,8 @@ async function serve() {
     let reply;
     try {
       project?.enter(request.project, request.env);
-      reply = await OPERATIONS[request.operation](request, source);
+      const work = () => OPERATIONS[request.operation](request, source);
+      reply = await (project && APART.has(request.operation) ? project.inOwnEnvironment(work) : work());
     } catch (error) {
       reply = { error: error instanceof Error ? error.message : String(error) };
     }

@@ -5,7 +5,7 @@ const path = require("node:path");
 const { pathToFileURL } = require("node:url");
 const { isProxy } = require("node:util").types;
 const { unsupported } = require("./metro-settings.cjs");
-const { isTheApps, packageLoader, setEnvironment } = require("./project.cjs");
+const { inOwnEnvironment, isTheApps, packageLoader } = require("./project.cjs");
 const { Places } = require("./places.cjs");
 const { holdRecipeWrites } = require("./recipe.cjs");
 const { sentry } = require("./sentry.cjs");
@@ -69,7 +69,7 @@ async function exportsOf(file) {
 }
 
 /**
- * What a config does to the environment is undone and reported, as this process serves others too.
+ * What a config does to the environment is reported.
  * @param {string} file
  */
 async function evaluate(file) {
@@ -93,7 +93,6 @@ async function evaluate(file) {
     throw error instanceof Error ? explained(error, file) : error;
   } finally {
     allowWrites();
-    setEnvironment(before);
   }
 }
 
@@ -117,7 +116,7 @@ function explained(error, file) {
 
 /** @param {string} file */
 function loadConfig(file) {
-  const loading = configs.get(file) ?? evaluate(file);
+  const loading = configs.get(file) ?? inOwnEnvironment(() => evaluate(file));
   configs.set(file, loading);
   return loading;
 }

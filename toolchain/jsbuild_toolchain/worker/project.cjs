@@ -28,7 +28,8 @@ const resolved = new Set();
 /** @type {Read[]} */
 let reads = [];
 let busy = false;
-let entered = false;
+/** @type {Record<string, string> | undefined} */
+let appsEnvironment;
 
 /** @type {Record<Read[0], (file: string) => string>} */
 const ANSWERS = {
@@ -227,13 +228,29 @@ function setEnvironment(env) {
 }
 
 /**
+ * Runs the app's code apart from what other code, such as a Babel config, sets in the environment.
+ * @template T
+ * @param {() => T | Promise<T>} work
+ * @returns {Promise<T>}
+ */
+async function inOwnEnvironment(work) {
+  const shared = { ...process.env };
+  setEnvironment(appsEnvironment ?? {});
+  try {
+    return await work();
+  } finally {
+    setEnvironment(shared);
+  }
+}
+
+/**
  * Gives the process the app's folder and variables. Python sends a worker only one such pair.
  * @param {string} project
  * @param {Record<string, string>} env
  */
 function enter(project, env) {
-  if (entered) return;
-  entered = true;
+  if (appsEnvironment) return;
+  appsEnvironment = env;
   // The compilers look at the environment as they load.
   swc();
   const scratch = os.tmpdir();
@@ -243,4 +260,4 @@ function enter(project, env) {
   startRecording();
 }
 
-module.exports = { enter, isTheApps, packageLoader, record, setEnvironment, takeReads };
+module.exports = { enter, inOwnEnvironment, isTheApps, packageLoader, record, takeReads };
