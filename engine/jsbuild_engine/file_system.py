@@ -16,6 +16,7 @@ from jsbuild_engine.observation import (
     Disk,
     Observations,
     Question,
+    listed,
     sha256,
 )
 from jsbuild_engine.places import is_within
@@ -41,8 +42,8 @@ class FileSystem(Protocol):
     def read(self, path: str) -> bytes:
         """A file's bytes. Raises BuildError when there is no such file."""
 
-    def names(self, folder: str, prefix: str = "") -> list[str]:
-        """A folder's entries that start with `prefix`, sorted. Only those become inputs."""
+    def names(self, folder: str, prefix: str = "", suffix: str = "") -> list[str]:
+        """A folder's entries that start and end so, sorted. Only those become inputs."""
 
     def relative(self, path: str) -> str:
         """A path as messages and outputs show it: from the workspace's folder."""
@@ -147,13 +148,13 @@ class RecordingFileSystem:
             self._record((CONTENT, self.relative(found.path), ()), (digest, stamp), is_source)
         return data, digest
 
-    def names(self, folder: str, prefix: str = "") -> list[str]:
+    def names(self, folder: str, prefix: str = "", suffix: str = "") -> list[str]:
         opened = self._open(folder)
         if opened is None:
             return []
-        question = LISTING, self.relative(opened[0]), (prefix,)
+        question = LISTING, self.relative(opened[0]), (prefix, suffix)
         self._record(question, self._disk.answer(question))  # An adopted answer may be older.
-        return sorted(name for name in opened[1] if name.startswith(prefix))
+        return listed(opened[1], prefix, suffix)
 
     def subfolders(self, folder: str) -> list[str]:
         """The names of the folders in a folder, links to folders left out."""

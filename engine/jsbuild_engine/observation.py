@@ -14,7 +14,7 @@ OUTPUT_FOLDER = "jsbuild-out"
 
 CONTENT = "content"  # A file's SHA-256, or "" when it cannot be read.
 ENTRIES = "entries"  # What each name in the detail is, in one folder.
-LISTING = "listing"  # Every entry of a folder whose name starts with the detail.
+LISTING = "listing"  # Every entry of a folder whose name has the detail's start and end.
 LOCATION = "location"  # The workspace's absolute path, for a result that embeds it.
 EXECUTABLE = "executable"  # Whether a file may be run.
 PLACE = "place"  # Where a folder really is, or "" when there is none.
@@ -48,6 +48,10 @@ def variables(pattern: str, environment: dict[str, str]) -> dict[str, str]:
     if pattern.endswith("*"):
         return {name: value for name, value in environment.items() if name.startswith(pattern[:-1])}
     return {pattern: environment[pattern]} if pattern in environment else {}
+
+
+def listed(entries: dict[str, str], prefix: str = "", suffix: str = "") -> list[str]:
+    return sorted(name for name in entries if name.startswith(prefix) and name.endswith(suffix))
 
 
 def stamps_of(observations: Observations) -> list[tuple[str, Stamp]]:
@@ -122,7 +126,7 @@ class Disk:
             return sha256(data), stamp
         entries, stamp = self.entries(path)
         if kind == LISTING:
-            detail = tuple(sorted(name for name in entries if name.startswith(detail)))
+            detail = tuple(listed(entries, *detail[:2]))
         return "\0".join([f"{name}/{entries[name]}" for name in detail if name in entries]), stamp
 
     def refresh(self, question: Question, known: Answer | None) -> Answer:

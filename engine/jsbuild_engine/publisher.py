@@ -118,5 +118,5 @@ class Publisher:
         if self._files and not os.path.exists(ignore):
             write_atomically(ignore, b"*\n")
         disk = Disk(root)
-        listings = [(LISTING, folder, ("",)) for folder in self._folders]
+        listings = [(LISTING, folder, ("", "")) for folder in self._folders]
         return self._files | {question: disk.answer(question) for question in listings}

@@ -18,7 +18,8 @@ def test_a_business_bundle_is_rebuilt_only_for_what_it_uses_of_its_base(project)
     assert after({"app/utils.js": "export function printLog() {}"}) == ["built", "cached"]
     added = {"app/base.js": "import './utils'; import './new';", "app/new.js": "export {};"}
     assert after(added) == ["built", "cached"]
-    assert after({"app/unrelated.js": ""}) == ["cached", "cached"]
+    assert after({"package.json": {"name": "app"}})
+    assert after({"app/unrelated.js": "", ".DS_Store": ""}) == ["cached", "cached"]
     assert after({"app/base.js": "import './utils'; import './own';"}) == ["built", "built"]
     assert after({"app/base.js": added["app/base.js"]}) == ["cached", "cached"]
 

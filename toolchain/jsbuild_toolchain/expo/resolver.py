@@ -65,10 +65,8 @@ class ExpoResolver(Resolver):
         return package is not None and (
             name in _SINGLE
             or "codegenConfig" in package.fields
-            or any(
-                entry.endswith(".podspec") or entry == "expo-module.config.json"
-                for entry in self._files.names(package.folder)
-            )
+            or bool(self._files.names(package.folder, suffix=".podspec"))
+            or bool(self._files.lookup(f"{package.folder}/expo-module.config.json"))
         )
 
     def _fallbacks(self, specifier: str, origin: str) -> Iterator[tuple[str, str]]:

@@ -37,7 +37,7 @@ class Installed:
             return any(files.lookup(f"{folder}/{name}") for name in _GRADLE_FILES)
         inner = [f"{folder}/{name}" for name in ("ios", "apple")]
         return self._platform == "ios" and any(
-            name.endswith(".podspec") for place in (folder, *inner) for name in files.names(place)
+            files.names(place, suffix=".podspec") for place in (folder, *inner)
         )
 
     def linked_libraries(self, paths: Iterable[str]) -> list[Package]:
