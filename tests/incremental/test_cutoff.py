@@ -6,7 +6,7 @@ from jsbuild_engine.observation import Disk
 from jsbuild_engine.places import CacheLayout
 from jsbuild_engine.workspace import Workspace
 from jsbuild_rules.catalog import CATALOG
-from support.apps import HELLO, IOS
+from support.apps import HELLO, IOS, base, targets
 from support.project import Project
 
 
@@ -57,3 +57,9 @@ def test_a_workspace_file_that_is_saved_while_it_loads_stays_an_input(project):
     root = str(project.root)
     workspace = Workspace(SavedAfterReading(root), CATALOG, CacheLayout(str(project.cache)))
     assert Disk(root).confirm(workspace.files.observations()) is None
+
+
+def test_an_entry_that_names_a_package_makes_no_input_of_the_files_beside_it(project):
+    project.write({"BUILD.yaml": targets(app=base("router/entry"))})
+    project.write({"node_modules/router/entry.js": ""}).build("//:app")
+    assert project.write({".DS_Store": ""}).statuses("//:app") == {"//:app": "cached"}

@@ -129,14 +129,14 @@ class Walk:
         try:
             return self._add(resolve(f"./{os.path.basename(path)}", path, False))
         except ResolveError as error:
-            failure = SettingError("entry", f"entry: {error.explain()}")
+            failure = error
         # With no such file, what the BUILD file says may name a package: expo-router/entry.
         package = self._request.label.removeprefix("//").partition(":")[0]
         folder = os.path.normpath(f"{self._files.root}/{package}")
         try:
             return self._add(resolve(os.path.relpath(path, folder), f"{folder}/BUILD.yaml", False))
         except ResolveError:
-            raise failure from None
+            raise SettingError("entry", f"entry: {failure.explain()}") from None
 
     def _add_script(self, path: str, source: bytes | None = None) -> None:
         self._scripts[path] = self._new(path)
