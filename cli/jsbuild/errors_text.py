@@ -57,3 +57,14 @@ def _painted(error: str) -> str:
 
     problem = colour.paint(first[len(where) :], colour.RED)
     return colour.paint(where, colour.BOLD) + problem + newline + _GUTTER.sub(gutter, rest)
+
+
+def plug_n_play_note() -> str:
+    """Every import of a package then fails, in configs too, as if nothing were installed."""
+    root = find_root(os.getcwd())
+    if not root or not any(os.path.isfile(f"{root}/.pnp.{end}") for end in ("cjs", "js")):
+        return ""
+    return (
+        "Yarn installed this workspace with Plug'n'Play, and jsbuild reads only node_modules\n"
+        "  put `nodeLinker: node-modules` in .yarnrc.yml, and run `yarn install`\n"
+    )

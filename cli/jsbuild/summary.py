@@ -34,9 +34,10 @@ def as_text(report: BuildReport, published: bool = True) -> str:
     targets = list(report.targets.values())
     lines = []
     if errors := dict.fromkeys(target.error for target in targets if target.error):
-        from jsbuild.errors_text import shown
+        from jsbuild.errors_text import plug_n_play_note, shown
 
         lines += [f"{shown(error)}\n" for error in errors]
+        lines.append(plug_n_play_note())
     is_short = len(targets) <= _MOST_ROWS
     lines += _table([t for t in targets if is_short or t.status not in ("cached", "skipped")])
     lines += [_totals(report), _remote_use(report), _place(report) if published else ""]

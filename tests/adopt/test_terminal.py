@@ -10,6 +10,7 @@ import pytest
 
 from jsbuild.commands import COMMANDS
 from jsbuild.dispatch import parser_of
+from support.apps import HELLO
 from support.project import JSBUILD
 
 COLOUR = re.compile(r"\x1b\[(?:\d+;)*3\dm")
@@ -121,3 +122,9 @@ def test_bash_completes(project, line, offered):
         text=True,
     )
     assert set(printed.replace("\\", "").split()) == offered
+
+
+def test_plug_n_play_is_named_when_a_build_fails(project):
+    project.write({**HELLO, "app/base.js": "import 'left-pad';"})
+    assert "nodeLinker" not in project.error("//app:base")
+    assert "nodeLinker: node-modules" in project.write({".pnp.cjs": ""}).error("//app:base")
