@@ -2,6 +2,8 @@ import os
 import shutil
 import time
 
+import pytest
+
 from jsbuild_engine.observation import Disk
 from jsbuild_engine.places import CacheLayout
 from jsbuild_engine.workspace import Workspace
@@ -63,3 +65,13 @@ def test_an_entry_that_names_a_package_makes_no_input_of_the_files_beside_it(pro
     project.write({"BUILD.yaml": targets(app=base("router/entry"))})
     project.write({"node_modules/router/entry.js": ""}).build("//:app")
     assert project.write({".DS_Store": ""}).statuses("//:app") == {"//:app": "cached"}
+
+
+@pytest.mark.parametrize("config", ["app.json", "app.config.js"])
+def test_an_apps_native_projects_are_no_inputs_of_its_bundles(project, config):
+    project.write({**HELLO, "app/package.json": {"name": "app"}, f"app/{config}": "{}"})
+    (project.root / "node_modules").mkdir()
+    (project.root / "node_modules/app").symlink_to("../app")
+    project.build("//...")
+    project.write({"app/ios/Podfile": "", "app/android/build.gradle": "", "app/android/app/a": ""})
+    assert set(project.statuses("//...").values()) == {"cached"}

@@ -46,10 +46,17 @@ class Installed:
         return [
             Package(owner.text("name"), owner.text("version"), folder)
             for folder, owner in {one.folder: one for one in owners if one}.items()
-            if self.is_native(folder)
+            # In this order, an app's ios/ and android/ are no inputs: Expo generates them.
+            if self.seen_by_app(owner.text("name")) == owner
+            and not self._is_the_app(folder)
+            and self.is_native(folder)
             and not self._files.lookup(f"{folder}/android/app")
-            and self.seen_by_app(owner.text("name")) == owner
         ]
+
+    def _is_the_app(self, folder: str) -> bool:
+        return folder == self._app_folders[1] and bool(
+            self._files.lookup(f"{folder}/app.json") or self._files.names(folder, "app.config.")
+        )
 
     def native_packages(self, bundled: Iterable[Package]) -> dict[str, str]:
         """The app's native dependencies, whether or not its base imports them."""
