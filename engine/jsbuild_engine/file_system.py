@@ -42,7 +42,7 @@ class FileSystem(Protocol):
     def read(self, path: str) -> bytes:
         """A file's bytes. Raises BuildError when there is no such file."""
 
-    def names(self, folder: str, prefix: str = "", suffix: str = "") -> list[str]:
+    def names(self, folder: str, prefix: str = "", suffix: str | tuple[str, ...] = "") -> list[str]:
         """A folder's entries that start and end so, sorted. Only those become inputs."""
 
     def relative(self, path: str) -> str:
@@ -148,13 +148,14 @@ class RecordingFileSystem:
             self._record((CONTENT, self.relative(found.path), ()), (digest, stamp), is_source)
         return data, digest
 
-    def names(self, folder: str, prefix: str = "", suffix: str = "") -> list[str]:
+    def names(self, folder: str, prefix: str = "", suffix: str | tuple[str, ...] = "") -> list[str]:
         opened = self._open(folder)
         if opened is None:
             return []
-        question = LISTING, self.relative(opened[0]), (prefix, suffix)
+        endings = (suffix,) if isinstance(suffix, str) else suffix
+        question = LISTING, self.relative(opened[0]), (prefix, *endings)
         self._record(question, self._disk.answer(question))  # An adopted answer may be older.
-        return listed(opened[1], prefix, suffix)
+        return listed(opened[1], prefix, *endings)
 
     def subfolders(self, folder: str) -> list[str]:
         """The names of the folders in a folder, links to folders left out."""

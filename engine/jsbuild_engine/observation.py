@@ -14,7 +14,7 @@ OUTPUT_FOLDER = "jsbuild-out"
 
 CONTENT = "content"  # A file's SHA-256, or "" when it cannot be read.
 ENTRIES = "entries"  # What each name in the detail is, in one folder.
-LISTING = "listing"  # Every entry of a folder whose name has the detail's start and end.
+LISTING = "listing"  # Every entry of a folder that `listed` picks, given the detail.
 LOCATION = "location"  # The workspace's absolute path, for a result that embeds it.
 EXECUTABLE = "executable"  # Whether a file may be run.
 PLACE = "place"  # Where a folder really is, or "" when there is none.
@@ -24,6 +24,8 @@ LOOKUP = "lookup"  # The detail's keys in another action's table; see `table.py`
 FILE = "f"
 FOLDER = "d"
 LINK = "l"  # Followed by the link's target, relative to its folder.
+
+SUBFOLDERS = "/"  # As an ending in a listing: folders and links, but for version control's.
 
 Question = tuple[str, str, tuple[str, ...]]  # Kind, workspace-relative path, detail.
 Stamp = tuple[int, int, int, int] | None  # While a path's stamp stays the same, so does the answer.
@@ -50,8 +52,11 @@ def variables(pattern: str, environment: dict[str, str]) -> dict[str, str]:
     return {pattern: environment[pattern]} if pattern in environment else {}
 
 
-def listed(entries: dict[str, str], prefix: str = "", suffix: str = "") -> list[str]:
-    return sorted(name for name in entries if name.startswith(prefix) and name.endswith(suffix))
+def listed(entries: dict[str, str], prefix: str = "", *endings: str) -> list[str]:
+    found = {name for name in entries if name.startswith(prefix) and name.endswith(endings)}
+    if SUBFOLDERS in endings:
+        found |= {name for name, kind in entries.items() if kind != FILE} - {".git", ".hg"}
+    return sorted(found)
 
 
 def stamps_of(observations: Observations) -> list[tuple[str, Stamp]]:
@@ -126,7 +131,7 @@ class Disk:
             return sha256(data), stamp
         entries, stamp = self.entries(path)
         if kind == LISTING:
-            detail = tuple(listed(entries, *detail[:2]))
+            detail = tuple(listed(entries, *detail))
         return "\0".join([f"{name}/{entries[name]}" for name in detail if name in entries]), stamp
 
     def refresh(self, question: Question, known: Answer | None) -> Answer:

@@ -75,3 +75,13 @@ def test_an_apps_native_projects_are_no_inputs_of_its_bundles(project, config):
     project.build("//...")
     project.write({"app/ios/Podfile": "", "app/android/build.gradle": "", "app/android/app/a": ""})
     assert set(project.statuses("//...").values()) == {"cached"}
+
+
+def test_a_context_depends_only_on_what_it_could_hold(project):
+    source = "console.log(require.context('./pages').keys().join());"
+    project.write({"BUILD.yaml": targets(app=base()), "base.js": source, "pages/a/b.js": ""})
+    project.build("//:app")
+    project.write({"pages/.DS_Store": "", "pages/a/.b.js.swp": "", "pages/README.md": ""})
+    assert project.statuses("//:app") == {"//:app": "cached"}
+    project.write({"pages/c/d.json": {}}).build("//:app")
+    assert project.execute("//:app") == "./a/b.js,./c/d.json\n"

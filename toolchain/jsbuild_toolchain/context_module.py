@@ -4,11 +4,13 @@ import hashlib
 import json
 import os
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from jsbuild_engine.file_system import FileSystem
+from jsbuild_engine.observation import SUBFOLDERS
 from jsbuild_toolchain.js_pattern import python_pattern
+from jsbuild_toolchain.resolve import Resolver
 
 MARK = "?ctx="  # In the path of every such module.
 
@@ -30,7 +32,7 @@ class ContextModule(NamedTuple):
 
 
 def context_module(
-    files: FileSystem, arguments: str, origin: str, is_hidden: Callable[[str], bool]
+    files: FileSystem, arguments: str, origin: str, resolver: Resolver
 ) -> ContextModule:
     """`arguments` is the specifier of a "context" dependency of the file at `origin`."""
     relative, recursive, pattern, flags, mode = json.loads(arguments)
@@ -41,8 +43,9 @@ def context_module(
     wanted = re.compile(python_pattern(pattern, flags))
     load = "import" if mode.startswith("lazy") else "require"
     getters = []
-    for name in sorted(_files_in(files, folder, recursive, ()), key=_as_javascript_sorts):
-        if wanted.search(f"./{name}") and not is_hidden(f"{folder}/{name}"):
+    endings = (*resolver.endings, *[SUBFOLDERS] * recursive)
+    for name in sorted(_files_in(files, folder, endings, ()), key=_as_javascript_sorts):
+        if wanted.search(f"./{name}") and not resolver.is_hidden(f"{folder}/{name}"):
             key = name if name.startswith(".") else f"./{name}"
             specifier = "./" + os.path.relpath(f"{folder}/{name}", os.path.dirname(path))
             getters.append(
@@ -54,18 +57,18 @@ def context_module(
 
 
 def _files_in(
-    files: FileSystem, folder: str, recursive: bool, above: tuple[str, ...]
+    files: FileSystem, folder: str, endings: tuple[str, ...], above: tuple[str, ...]
 ) -> Iterator[str]:
     """`above` holds the real folders that led here, so that a link to one of them ends."""
     here = files.lookup(folder)
     if here is None or here.path in above:
         return
-    for name in files.names(folder):
+    for name in files.names(folder, suffix=endings):
         found = files.lookup(f"{folder}/{name}")
         if found and found.is_file:
             yield name
-        elif found and recursive and name not in (".git", ".hg"):
-            inner = _files_in(files, f"{folder}/{name}", True, (*above, here.path))
+        elif found and SUBFOLDERS in endings and name not in (".git", ".hg"):
+            inner = _files_in(files, f"{folder}/{name}", endings, (*above, here.path))
             yield from (f"{name}/{rest}" for rest in inner)
 
 

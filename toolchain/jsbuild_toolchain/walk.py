@@ -222,8 +222,8 @@ class Walk:
         specifier, kind = dependency.specifier, dependency.kind
         try:
             if kind == "context":
-                is_hidden = self._app.resolver.is_hidden
-                path, source = context_module(self._files, specifier, module.path, is_hidden)
+                resolver = self._app.resolver
+                path, source = context_module(self._files, specifier, module.path, resolver)
                 return self._add(Resolution("source", path), source)
             if isinstance(found, BuildError):
                 raise found

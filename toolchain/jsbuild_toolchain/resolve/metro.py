@@ -37,7 +37,7 @@ class MetroSearch:
         self._shown_suffixes = f"{{{','.join(variants)}}}{{.{',.'.join(options.source_exts)}}}"
         self._asset_endings = tuple(f".{ext}" for ext in options.asset_exts)
         known = (*options.source_exts, "cjs", "mjs", *options.asset_exts)
-        self._known_endings = tuple(f".{ext}" for ext in known)
+        self.endings = tuple(f".{ext}" for ext in known)
         self._blocked = [re.compile(pattern) for pattern in options.block_list]
         self._extra_node_modules = dict(options.extra_node_modules)
         self._exports_first = options.package_exports and options.metro >= _EXPORTS_FIRST
@@ -71,7 +71,7 @@ class MetroSearch:
         return self._path(join(start, replaced)) or self._path(join(package.folder, replaced))
 
     def exclusion(self, path: str) -> str:
-        if not path.endswith(self._known_endings):
+        if not path.endswith(self.endings):
             return "its extension is in neither sourceExts nor assetExts"
         for pattern in self._blocked:
             if pattern.search(path):
@@ -193,7 +193,7 @@ class MetroSearch:
     def _file(self, path: str) -> Resolution | None:
         if path.endswith(self._asset_endings):
             return self._asset(path)
-        if path.endswith(self._known_endings) and (found := self._module(self._lookup(path))):
+        if path.endswith(self.endings) and (found := self._module(self._lookup(path))):
             return found
         self._note(path, self._shown_suffixes)
         package = self._packages.nearest(parent(path))

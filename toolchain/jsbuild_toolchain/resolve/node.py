@@ -27,6 +27,7 @@ class NodeSearch:
         self._main_fields = options.main_fields if library else ("main",)
         sources = (f".{ext}" for ext in options.source_exts)
         self._all_suffixes = tuple(dict.fromkeys((*_NODE_SUFFIXES, *sources)))
+        self.endings: tuple[str, ...] = ("",)
         self._subpaths: dict[tuple[str, str], SubpathMap] = {}
 
     def find(self, specifier: str, folder: str, is_import: bool) -> Resolution | None:

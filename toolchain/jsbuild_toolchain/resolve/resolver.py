@@ -41,6 +41,7 @@ class Resolver:
         self._alias = {key.rstrip("/"): value.rstrip("/") for key, value in options.alias}
         self._packages = Packages(files)
         self._search = self._new_search()
+        self.endings = self._search.endings
         self._known: dict[tuple[str, str, bool], Resolution | None] = {}
 
     def resolve(self, specifier: str, origin: str, is_import: bool) -> Resolution:

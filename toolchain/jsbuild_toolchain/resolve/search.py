@@ -25,6 +25,7 @@ class Attempt(NamedTuple):
 class Search(Protocol):
     # None unless a failure is being explained.
     trail: list[Attempt] | None
+    endings: tuple[str, ...]  # A file with none of them cannot be imported.
 
     def find(self, specifier: str, folder: str, is_import: bool) -> Resolution | None:
         """Where a specifier leads from a real folder. May raise DeadEnd."""
