@@ -67,7 +67,11 @@ def test_declarations_and_type_errors(with_packages, package):
         [*tsc, "--typeRoots", "none", "user.ts"], cwd=project.root, capture_output=True, text=True
     )
     assert checked.returncode == 0, checked.stdout
+    project.write(dict.fromkeys(("lib/.DS_Store", "lib/src/README.md", "lib/.git/HEAD"), ""))
     assert project.statuses("//lib:lib")["//lib:lib"] == "cached"
+    for path in ("lib/src/more.d.ts", "lib/new/more.d.mts"):
+        assert f"{path}:1:" in project.write({path: "declare const A: Nil;"}).error("//lib:lib")
+        (project.root / path).unlink()
 
     project.write({"lib/src/globals.d.ts": "declare const LIMIT: string;"})
     assert "lib/src/index.ts:5:66: TS2322: Type 'string'" in project.error("//lib:lib")

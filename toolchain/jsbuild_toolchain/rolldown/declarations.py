@@ -11,7 +11,7 @@ from typing import Any
 from jsbuild_engine.errors import SettingError
 from jsbuild_engine.file_system import FileSystem
 from jsbuild_engine.job import Job
-from jsbuild_engine.observation import OUTPUT_FOLDER
+from jsbuild_engine.observation import OUTPUT_FOLDER, SUBFOLDERS
 from jsbuild_toolchain.resolve import ResolveError
 from jsbuild_toolchain.resolve.packages import Packages
 from jsbuild_toolchain.resolve.specifier import is_path
@@ -22,6 +22,8 @@ from jsbuild_toolchain.rolldown.session import open_session
 
 _FOLDER = "types"
 _ENDING = re.compile(r"(?:\.d)?\.([cm]?)[jt]sx?$")
+# TypeScript lists folders for @types and for declarations, which a source of the same name hides.
+_LISTED = (".ts", ".tsx", ".mts", ".cts", SUBFOLDERS)
 _WITHOUT_A_CONFIG = {
     "target": "esnext",
     "module": "esnext",
@@ -53,7 +55,7 @@ def build(job: Job, sources: LibrarySources) -> None:
         "ignored": f"{files.root}/{OUTPUT_FOLDER}/",
         "generated": {path: _text(files, path) for path in generated},
     }
-    with open_session(job) as session:
+    with open_session(job, _LISTED) as session:
         session.send(request)
         reply = session.receive()
     errors = [{"message": reply["error"]}] if "error" in reply else reply["errors"]

@@ -15,10 +15,10 @@ from jsbuild_toolchain.transform.reads import Reads
 
 
 class Session:
-    def __init__(self, job: Job) -> None:
+    def __init__(self, job: Job, endings: tuple[str, ...]) -> None:
         self._job = job
         self._pool = Pool()
-        self._reads = Reads(job)
+        self._reads = Reads(job, endings)
         self._keys = map(str, count())
         self._finished: SimpleQueue[Task] = SimpleQueue()
         self._last: Task | None = None
@@ -52,8 +52,8 @@ class Session:
 
 
 @contextmanager
-def open_session(job: Job) -> Iterator[Session]:
-    session = Session(job)
+def open_session(job: Job, endings: tuple[str, ...] = ("",)) -> Iterator[Session]:
+    session = Session(job, endings)
     try:
         yield session
     finally:

@@ -19,8 +19,10 @@ class Reads:
     A record is the key of the record before it, and observations. Its key is their digest.
     """
 
-    def __init__(self, job: Job) -> None:
+    def __init__(self, job: Job, endings: tuple[str, ...] = ("",)) -> None:
+        """`endings` is for code that is known to ignore the rest of a folder that it lists."""
         self._job = job
+        self._endings = endings
         self._holds = {NO_READS: True}
 
     def adopt(self, key: str) -> bool:
@@ -54,7 +56,7 @@ class Reads:
         for step in reversed(unchecked):
             fork = self._job.files.fork()
             for question, path, answer in step.reads:
-                if not _agrees(fork, question, path, answer):
+                if not _agrees(fork, question, path, answer, self._endings):
                     raise InputChangedError(fork.relative(path))
             if observations := fork.observations():
                 if not self._job.files.adopt(observations):
@@ -67,7 +69,9 @@ class Reads:
         return key
 
 
-def _agrees(files: RecordingFileSystem, question: str, path: str, answer: str) -> bool:
+def _agrees(
+    files: RecordingFileSystem, question: str, path: str, answer: str, endings: tuple[str, ...]
+) -> bool:
     """Asks what Node asked. What the build cannot see at all is the same for every build."""
     try:
         found = files.lookup(path)
@@ -86,10 +90,13 @@ def _agrees(files: RecordingFileSystem, question: str, path: str, answer: str) -
         return answer == (files.read_hashed(path)[1] if found.is_file else "")
     if found.is_file:
         return not answer
-    seen = set(answer.split("/")) - {""}
+    names = set(files.names(path, suffix=endings))
+    seen = {
+        name for name in answer.split("/") if name and (name in names or name.endswith(endings))
+    }
     return all(
-        _agrees(files, "probe", f"{path}/{name}", "f" * (name in seen))
-        for name in seen.symmetric_difference(files.names(path))
+        _agrees(files, "probe", f"{path}/{name}", "f" * (name in seen), endings)
+        for name in seen ^ names
     )
 
 

@@ -100,7 +100,9 @@ function native(request, load) {
   const { serverFS } = load("typescript/fs");
   const files = disk(request.generated);
   const getAccessibleEntries = (/** @type {string} */ folder) => {
-    const entries = fs.existsSync(folder) ? fs.readdirSync(folder, { withFileTypes: true }) : [];
+    const all = fs.existsSync(folder) ? fs.readdirSync(folder, { withFileTypes: true }) : [];
+    // Looking at any other entry would make an input of it: see _LISTED in declarations.py.
+    const entries = all.filter((entry) => (entry.isFile() ? /\.[cm]?tsx?$/.test(entry.name) : entry.name !== ".git"));
     const named = (/** @type {(file: string) => boolean} */ test) =>
       entries.map(({ name }) => name).filter((name) => test(path.join(folder, name)));
     const symlinks = entries.filter((entry) => entry.isSymbolicLink()).map(({ name }) => name);
