@@ -4,6 +4,9 @@ import subprocess
 
 import pytest
 
+from jsbuild_engine.observation import LISTING, Disk
+from jsbuild_engine.revision import PastDisk
+from jsbuild_toolchain.lockfiles import ChangedPackages
 from support.apps import base, business, genrule, targets
 
 BUILD = targets(
@@ -107,6 +110,32 @@ def test_only_a_lockfile_changed(repository, name, lock, expected):
     commit(repository, {name: lock("1.0.0")})
     commit(repository, {name: lock("1.0.1")})
     assert affected(repository, "HEAD~") == expected
+
+
+@pytest.mark.parametrize(
+    ("changed", "expected"),
+    [("index.js", ["//:shop"]), ("index.ios.js", ["//:shop"]), ("test.js", [])],
+)
+def test_a_package_that_is_installed_as_a_copy_of_a_folder(repository, changed, expected):
+    """Yarn 1 and pnpm copy a `file:` dependency, and their lockfiles hold no digest of it."""
+    for folder in ("vendor/kit", "node_modules/left"):
+        repository.write({f"{folder}/package.json": {"name": "kit"}, f"{folder}/index.js": ""})
+    commit(repository, {})
+    assert affected(repository.write({f"vendor/kit/{changed}": "1;"})) == expected
+
+
+@pytest.mark.parametrize(
+    ("folder", "expected"),
+    [("node_modules", True), ("node_modules/@types", True), ("node_modules/@other", False)],
+)
+def test_a_new_package_reaches_a_listing_of_its_folder(repository, folder, expected):
+    lock = "@types/a@^1:\n  version 1\n"
+    commit(repository, {"yarn.lock": lock})
+    repository.write({"yarn.lock": lock + lock.replace("/a", "/b")})
+    root = str(repository.root)
+    past = PastDisk(root, "HEAD", ["node_modules"])
+    packages = ChangedPackages(past.changed, past, Disk(root))
+    assert packages.reach((LISTING, folder, ("", ""))) == expected
 
 
 def test_an_unknown_revision(repository):

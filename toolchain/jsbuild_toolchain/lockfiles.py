@@ -10,9 +10,10 @@ from typing import Any
 
 import yaml
 
-from jsbuild_engine.observation import ENTRIES, LISTING, Disk, Question
+from jsbuild_engine.observation import ENTRIES, FILE, FOLDER, LISTING, Disk, Question, listed
 
 _PACKAGE = re.compile(r"(?:^|/)node_modules/((?:@[^/]+/)?[^/]+)")
+_PACKAGES_FOLDER = re.compile(r"(?:^|/)node_modules(?:/(@[^/]+))?$")
 
 Entries = Iterator[tuple[str, Any]]  # A package's name, and something that is locked about it.
 
@@ -60,7 +61,13 @@ class ChangedPackages:
     def __init__(self, changed: Iterable[str], past: Disk, now: Disk) -> None:
         self._names: set[str] = set()
         self._all = False
+        self._now = now
+        self._package_names: dict[str, str] = {}
+        # Yarn 1 and pnpm install a `file:` or injected package as a copy, and lock no digest of it.
+        self._copied: dict[str, set[str]] = {}  # Packages' names, by a changed path in them.
+        self._copied_entries: dict[str, str] = {}  # The last names of those paths.
         for path in changed:
+            self._note_copies(path)
             self._all |= path.endswith(_OPAQUE)
             if read := _READERS.get(os.path.basename(path)):
                 try:
@@ -71,15 +78,43 @@ class ChangedPackages:
                 except (OSError, ValueError, LookupError, AttributeError, yaml.YAMLError):
                     self._all = True
 
+    def _note_copies(self, path: str) -> None:
+        changed, folder = {path: FILE}, path
+        while folder := folder.rpartition("/")[0]:
+            if not os.path.isdir(folder):
+                changed[folder] = FOLDER
+            elif name := self._name_at(folder):
+                for inner, kind in changed.items():
+                    self._copied.setdefault(inner[len(folder) :], set()).add(name)
+                    self._copied_entries[os.path.basename(inner)] = kind
+
     def reach(self, question: Question) -> bool:
         """Whether the answer may have changed with them."""
-        if not (self._all or self._names):
-            return False
         kind, path, detail = question
+        if kind == LISTING:
+            if (top := _PACKAGES_FOLDER.search(path)) is not None:
+                return self._all or any(name.startswith(top[1] or "") for name in self._names)
+            detail = ("", *listed(self._copied_entries, *detail))
         # Finding that a package is absent counts too.
         paths = [f"{path}/{name}" for name in detail] if kind in (ENTRIES, LISTING) else [path]
-        names = {name for path in paths for name in _PACKAGE.findall(path)[-1:]}
-        return bool(names) if self._all else not self._names.isdisjoint(names)
+        return any(map(self._reaches, paths))
+
+    def _reaches(self, path: str) -> bool:
+        for package in [*_PACKAGE.finditer(path)][-1:]:
+            if self._all or package[1] in self._names:
+                return True
+            if names := self._copied.get(path[package.end() :]):
+                return self._name_at(os.path.join(self._now.root, path[: package.end()])) in names
+        return False
+
+    def _name_at(self, folder: str) -> str:
+        if folder not in self._package_names:
+            try:
+                name = str(json.loads(self._now.read(f"{folder}/package.json")[0])["name"])
+            except (OSError, ValueError, LookupError, TypeError):
+                name = ""
+            self._package_names[folder] = name
+        return self._package_names[folder]
 
 
 def _locked(read: Callable[[str], Entries], disk: Disk, path: str) -> set[tuple[str, str]]:
