@@ -50,3 +50,11 @@ def test_why_shows_the_shortest_import_chain(project):
     ]
     assert "app/utils.js (taken from the base)" in project.run("why", IOS[1], "utils").stdout
     assert 'Did you mean "app/short.js"?' in project.error("why", IOS[1], "app/shrot.js")
+
+
+def test_why_knows_a_workspace_package_by_its_name(project):
+    project.write({**HELLO, "app/index.js": "import '@acme/ui';", "ui/index.js": ""})
+    project.write({"ui/package.json": {"name": "@acme/ui"}})
+    (project.root / "node_modules/@acme").mkdir(parents=True)
+    (project.root / "node_modules/@acme/ui").symlink_to("../../ui")
+    assert "ui/index.js\n  imported from app/" in project.run("why", IOS[1], "@acme/ui").stdout

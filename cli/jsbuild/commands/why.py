@@ -9,15 +9,19 @@ from __future__ import annotations
 
 import argparse
 import os
+from collections.abc import Callable
 
 from jsbuild.arguments import add_build_arguments, make_builder, select
 from jsbuild.progress import Progress
 from jsbuild_engine.blob_store import BlobStore
 from jsbuild_engine.errors import BuildError, UsageError, did_you_mean
-from jsbuild_engine.places import CacheLayout
+from jsbuild_engine.file_system import RecordingFileSystem
+from jsbuild_engine.observation import Disk
+from jsbuild_engine.places import CacheLayout, find_root
 from jsbuild_toolchain.chains import manifest_chain
 from jsbuild_toolchain.manifest import Manifest, ModuleId, decode_manifest
 from jsbuild_toolchain.request import MANIFEST
+from jsbuild_toolchain.resolve.packages import Packages
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -41,7 +45,17 @@ def run(options: argparse.Namespace) -> int:
     }
     if not manifests:
         raise UsageError(f"{options.label} is not a base or business bundle")
-    chains = {label: _chain(manifest, wanted) for label, manifest in manifests.items()}
+    root = find_root(os.getcwd()) or ""
+    packages = Packages(RecordingFileSystem(Disk(root)))
+
+    def owner(path: str) -> str:
+        try:
+            package = packages.nearest(os.path.dirname(f"{root}/{path}"))
+        except BuildError:  # Such as a link to a folder that only the build may read.
+            return ""
+        return package.text("name") if package else ""
+
+    chains = {label: _chain(manifest, wanted, owner) for label, manifest in manifests.items()}
     if not any(chains.values()):
         known = (name for manifest in manifests.values() for name in _suggestions(manifest))
         raise BuildError(
@@ -52,8 +66,8 @@ def run(options: argparse.Namespace) -> int:
     return 0
 
 
-def _chain(manifest: Manifest, wanted: str) -> list[str]:
-    """The module that fits `wanted` best, then its importers."""
+def _chain(manifest: Manifest, wanted: str, owner: Callable[[str], str]) -> list[str]:
+    """The module that fits `wanted` best, then its importers. `owner` names a file's package."""
     packages = {package.key: package for package in manifest.packages}
     paths = {module.id: module.path for module in manifest.modules}
     # Each file: the module that holds it, its path, its package, and a remark.
@@ -70,7 +84,9 @@ def _chain(manifest: Manifest, wanted: str) -> list[str]:
 
     def rank(path: str, package: str | None) -> int:
         ends = (f"/{name}".endswith(f"/{wanted}") for name in (path, os.path.splitext(path)[0]))
-        fits = (any(ends), package is not None and packages[package].name == wanted, path == wanted)
+        is_own = package is None and owner(path) == wanted
+        is_installed = package is not None and packages[package].name == wanted
+        fits = (is_own, any(ends), is_installed, path == wanted)
         return max((place + 1 for place, fit in enumerate(fits) if fit), default=0)
 
     best = max((rank(path, package) for _, path, package, _ in files), default=0)
