@@ -138,5 +138,17 @@ def test_a_new_package_reaches_a_listing_of_its_folder(repository, folder, expec
     assert packages.reach((LISTING, folder, ("", ""))) == expected
 
 
+@pytest.mark.parametrize(("wanted", "expected"), [("left", ["//:shop"]), ("right", [])])
+@pytest.mark.parametrize("by", ["yarn.lock", "tool/package.json"])
+def test_a_new_dependent_may_make_yarn_hoist_another_version(repository, by, wanted, expected):
+    lock = yarn_lock("1.0.0") + '\nleft@2:\n  version "2.0.0"\n'
+    commit(repository, {"yarn.lock": lock})
+    files = {
+        "yarn.lock": f'{lock}\ntool@1:\n  dependencies:\n    {wanted} "2"\n',
+        "tool/package.json": {"dependencies": {wanted: "2"}},
+    }
+    assert affected(repository.write({by: files[by]})) == expected
+
+
 def test_an_unknown_revision(repository):
     assert "no revision" in repository.error("affected", "--since", "nowhere", exit_code=2)

@@ -5,7 +5,10 @@ from __future__ import annotations
 import json
 import os
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from functools import cache
 from typing import Any
 
 import yaml
@@ -14,6 +17,7 @@ from jsbuild_engine.observation import ENTRIES, FILE, FOLDER, LISTING, Disk, Que
 
 _PACKAGE = re.compile(r"(?:^|/)node_modules/((?:@[^/]+/)?[^/]+)")
 _PACKAGES_FOLDER = re.compile(r"(?:^|/)node_modules(?:/(@[^/]+))?$")
+_KINDS = ("dependencies", "devDependencies", "optionalDependencies")
 
 Entries = Iterator[tuple[str, Any]]  # A package's name, and something that is locked about it.
 
@@ -42,7 +46,7 @@ def _pnpm(text: str) -> Entries:
         for key, entry in (lock.get(section) or {}).items():
             yield _name(key), (key, entry)
     for folder, importer in (lock.get("importers") or {".": lock}).items():
-        for kind in ("dependencies", "devDependencies", "optionalDependencies"):
+        for kind in _KINDS:
             for name, entry in (importer.get(kind) or {}).items():
                 yield name, (folder, entry)
 
@@ -69,6 +73,8 @@ class ChangedPackages:
         for path in changed:
             self._note_copies(path)
             self._all |= path.endswith(_OPAQUE)
+            if os.path.basename(path) in ("yarn.lock", "package.json"):
+                self._names |= _rehoisted(path, past, now)
             if read := _READERS.get(os.path.basename(path)):
                 try:
                     old, new = (_locked(read, disk, path) for disk in (past, now))
@@ -119,6 +125,34 @@ class ChangedPackages:
 
 def _locked(read: Callable[[str], Entries], disk: Disk, path: str) -> set[tuple[str, str]]:
     return {(name, repr(entry)) for name, entry in read(disk.read(path)[0].decode("utf-8-sig"))}
+
+
+def _rehoisted(path: str, past: Disk, now: Disk) -> set[str]:
+    """Yarn locks no places, and hoists the version that most packages want."""
+    old, new = _wanted(past, path), _wanted(now, path)
+    names = {name for name, _ in (old - new) + (new - old)}
+    while names and (path := path.rpartition("/")[0]):
+        with suppress(OSError, ValueError):
+            return names & _in_several_versions(now, f"{path}/yarn.lock")
+    return set()
+
+
+def _wanted(disk: Disk, path: str) -> Counter[tuple[str, str]]:
+    """The names and ranges that a package.json, or the packages in a yarn.lock, depend on."""
+    try:
+        text = disk.read(path)[0].decode("utf-8-sig")
+        if path.endswith(".lock"):
+            return Counter(re.findall(r'(?m)^ {4}"?([^\s":]+)"?:? (.+)', text))
+        fields = json.loads(text)
+        return Counter(pair for kind in _KINDS for pair in fields.get(kind, {}).items())
+    except (OSError, ValueError, AttributeError, TypeError):
+        return Counter()
+
+
+@cache
+def _in_several_versions(disk: Disk, path: str) -> set[str]:
+    versions = Counter(name for name, _ in _locked(_yarn, disk, path))
+    return {name for name, count in versions.items() if count > 1}
 
 
 def _scopes(locked: set[tuple[str, str]]) -> set[str]:
