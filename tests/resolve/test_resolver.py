@@ -181,3 +181,10 @@ def test_hints(project, specifier, hint):
         "node_modules/unbuilt/package.json": {"main": "dist/a.js"},
     }
     assert hint in Workspace(project, files).failure(specifier).explain()
+
+
+def test_a_package_in_the_store_of_yarns_pnpm_linker(project):
+    store = "node_modules/.store/@acme-kit-npm-2.0.0-81ff3cfac1/package"
+    files = {f"{store}/package.json": {"name": "@acme/kit", "version": "2.0.0"}}
+    resolver, folder = Workspace(project, files).resolver, f"{project.root}/{store}"
+    assert resolver.package_of(f"{folder}/esm/a.js") == Package("@acme/kit", "2.0.0", folder)

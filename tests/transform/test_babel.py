@@ -328,3 +328,11 @@ def test_a_broken_config_or_plugin_is_named_and_can_be_mended(app):
 def test_a_config_without_babel_installed(compiler):
     with pytest.raises(BuildError, match="@babel/core is needed and is not installed"):
         compiler.write({".babelrc": {}}).compile("")
+
+
+def test_a_plugin_in_the_store_of_yarns_pnpm_linker_is_known(app):
+    name = "@babel/plugin-transform-export-namespace-from"
+    store = "sub/node_modules/.store/plugin-virtual-81ff3cfac1/package"
+    app.write({f"{store}/package.json": {"name": name}, **config(f"./{store}/index.js")})
+    app.write({f"{store}/index.js": "module.exports = " + PLUGIN % "'ran'"})
+    assert words(app, "a.js") == ["WORD"]

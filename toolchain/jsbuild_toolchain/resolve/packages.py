@@ -96,7 +96,11 @@ class Packages:
         if not separator or not rest or f"{self._files.root}/".startswith(head + separator):
             return None
         folder = head + separator + name
+        if name == ".store":  # Yarn's pnpm linker has each package in .store/<its id>/package.
+            folder = "/".join([folder, *rest.split("/")[1:3]])
         package = self.at(folder)
+        if name == ".store" and package:
+            name = package.text("name") or name
         return Package(name, package.text("version") if package else "", folder)
 
     def node_modules(self, folder: str) -> tuple[str, ...]:

@@ -66,6 +66,9 @@ function fileOf({ value, file }, project) {
     module?.exports === value || (module?.exports?.__esModule && module.exports.default === value);
   const found = file?.resolved ?? Object.values(require.cache).findLast(exports)?.filename;
   if (!found) return "";
+  // Yarn's pnpm linker leaves a package's name out of its path.
+  const stored = /^(.*\/node_modules\/\.store\/[^/]+\/package)(\/.*)/.exec(found);
+  if (stored) return require(`${stored[1]}/package.json`).name + stored[2];
   const inner = found.split("/node_modules/");
   return inner.length > 1 ? inner[inner.length - 1] : `./${path.relative(project, found)}`;
 }
