@@ -199,6 +199,8 @@ def test_a_private_member_that_is_left_as_written_fails_the_build(compiler):
         "async run() { for (let i = 0; i < 3; i++) var last = await (() => i)(); return last }",
         "async run() { for (const i of [0]) var all = await [0].map(() => i + super.read());"
         " return all[0] }",
+        "async run() { for (const i of [0]) for await (const j of [() => i + super.read()])"
+        " return j() }",
         "run() { return {__proto__: Base.prototype, v: 2, f() { return super.read() }}.f() }",
     ],
 )

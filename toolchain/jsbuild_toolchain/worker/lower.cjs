@@ -7,9 +7,9 @@ const { Lines, NEWLINE, SourceError, mapped } = require("./text.cjs");
 
 /** @import {CompileRequest, Node, Stage} from "./types" */
 
-const ASYNC = ["async-to-generator", "async-generator-functions"];
+// Block scoping overlooks a `for await` that is not lowered yet, so it never has an earlier pass.
+const LAST = ["async-to-generator", "async-generator-functions", "block-scoping"];
 const HERMES_LACKS = [
-  "block-scoping",
   "classes",
   "parameters",
   "object-super",
@@ -135,7 +135,7 @@ function passes(text, request, needsMending) {
   const main = [...HERMES_LACKS, ...templates];
   return [
     ...(losesThis || needsMending ? [losesThis ? ["optional-chaining"] : []] : []),
-    ...(losesResult ? [main, ASYNC] : [[...main, ...ASYNC]]),
+    ...(losesResult ? [main, LAST] : [[...main, ...LAST]]),
   ];
 }
 
