@@ -201,6 +201,9 @@ def test_a_private_member_that_is_left_as_written_fails_the_build(compiler):
         " return all[0] }",
         "async run() { for (const i of [0]) for await (const j of [() => i + super.read()])"
         " return j() }",
+        "run = async () => [{}].map(({v = this.v}) => v)[0]",
+        "run = async () => { const read = async (v = this?.read()) => v; return read() }",
+        "constructor() { super(); this.run = async () => ((v = this.v) => v)() }",
         "run() { return {__proto__: Base.prototype, v: 2, f() { return super.read() }}.f() }",
     ],
 )

@@ -131,11 +131,12 @@ function passes(text, request, needsMending) {
   // `a?.#b()` and `super.b?.()` lose their `this`, and `async () => super.b()` its result.
   const chainsPrivate = text.includes(".#") && text.includes("?.");
   const losesThis = chainsPrivate || (hasSuper && /\bsuper[^;(]*\?\.\s*[(<]/.test(text));
-  const losesResult = hasSuper && text.includes("async");
+  // After `super()`, an async arrow loses the `this` in an inner arrow's parameters.
+  const asyncWaits = (hasSuper || needsMending) && text.includes("async");
   const main = [...HERMES_LACKS, ...templates];
   return [
     ...(losesThis || needsMending ? [losesThis ? ["optional-chaining"] : []] : []),
-    ...(losesResult ? [main, LAST] : [[...main, ...LAST]]),
+    ...(asyncWaits ? [main, LAST] : [[...main, ...LAST]]),
   ];
 }
 

@@ -61,11 +61,20 @@ function isHeadWithClosure(node, code) {
 }
 
 /**
+ * Whether a node calls a lowered async function with no `this`, though its body may read one.
+ * @param {Node} node
+ * @param {string} code
+ */
+function dropsThis({ callee }, code) {
+  return callee?.arguments?.[0]?.generator && /\bthis\b/.test(code.slice(callee.start, callee.end));
+}
+
+/**
  * Whether a lowered file may have one of the faults. Few do, so the rest are lowered in one pass.
  * @param {Rewrite} file
  */
 function needsMending(file) {
-  const { catches, declarations, privates } = file.scopes;
+  const { catches, declarations, declared, notable, privates } = file.scopes;
   const isTrapped = (/** @type {Node} */ node) =>
     isInLoopFunction(node) && file.isWritten(node, /var\b/y);
   const { text } = file.edits;
@@ -74,7 +83,8 @@ function needsMending(file) {
     catches.some(isSharedByRounds) ||
     declarations.some((node) => isHeadWithClosure(node, text)) ||
     (text.includes("_loop") && (text.includes('"break|') || declarations.some(isTrapped))) ||
-    (file.scopes.declared.has("_this") && FUNCTION_AS_DEFAULT.test(text))
+    (declared.has("_this") &&
+      (FUNCTION_AS_DEFAULT.test(text) || notable.some((node) => dropsThis(node, text))))
   );
 }
 
