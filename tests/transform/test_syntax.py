@@ -108,6 +108,19 @@ def test_jsx(compiler, mode):
     assert str(compiler.project.root) not in compiler.program("a.tsx", mode=mode).read_text()
 
 
+def test_jsx_pragmas_in_line_comments(compiler):
+    compiler.write(
+        {
+            "node_modules/styled/jsx-runtime.js": "exports.jsx = type => `styled ${type}`",
+            "a.js": "// @jsxImportSource styled\nimport './b.tsx';\nlog(<a />)",
+            "b.tsx": "// @jsxRuntime classic\n// @jsx h\n// @jsxFrag F\n"
+            "import {h, F} from './c.js';\nlog(<></>)",
+            "c.js": "export const h = type => type, F = 'fragment'",
+        }
+    )
+    assert compiler.run("a.js") == ['"fragment"', '"styled a"']
+
+
 def test_a_script_sees_global_and_needs_no_helper(compiler):
     source = "// @flow\nexport type T = 1;\nclass A {}\nglobal.made = new A() instanceof A"
     script = compiler.compile(source, kind="script")

@@ -21,6 +21,12 @@ const HERMES_LACKS = [
 ];
 const FLOW_PRAGMA = /^(?:\s|\/\/.*\n|\/\*(?:[^*]|\*(?!\/))*\*\/|(["'])use \w+\1;?)*/;
 const TYPESCRIPT_COMMONJS = /(?:^|;)[ \t]*(?:export\s*=|(?:export\s+)?import\s+[\w$]+\s*=\s*require\b)/m;
+const JSX_PRAGMAS = {
+  runtime: /^\/\/ *@jsxRuntime +(classic|automatic) *$/m,
+  importSource: /^\/\/ *@jsxImportSource +(\S+) *$/m,
+  pragma: /^\/\/ *@jsx +([\w$.]+) *$/m,
+  pragmaFrag: /^\/\/ *@jsxFrag +([\w$.]+) *$/m,
+};
 const NEED_BABEL = "need @babel/plugin-proposal-decorators in the app's Babel config";
 // SWC's words for these name options that are not the user's to set.
 /** @type {[RegExp, string][]} */
@@ -69,7 +75,7 @@ function run(text, request, syntax, features, isModule = "unknown") {
         useDefineForClassFields: request.node,
         // Only TypeScript may drop an unused import.
         verbatimModuleSyntax: !typescript,
-        react: { runtime: "automatic" },
+        react: jsxOptions(text),
       },
     },
   };
@@ -81,6 +87,21 @@ function run(text, request, syntax, features, isModule = "unknown") {
     if (isModule === true || !/failed to downgrade Flow/.test(`${error}`)) throw error;
     return run(text, request, syntax, features, true);
   }
+}
+
+/**
+ * SWC reads JSX's pragmas only from block comments.
+ * @param {string} text
+ */
+function jsxOptions(text) {
+  /** @type {Record<string, string>} */
+  const options = { runtime: "automatic" };
+  if (!text.includes("@jsx")) return options;
+  for (const [option, pattern] of Object.entries(JSX_PRAGMAS)) {
+    const value = pattern.exec(text)?.[1];
+    if (value) options[option] = value;
+  }
+  return options;
 }
 
 /**
