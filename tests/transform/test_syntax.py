@@ -44,6 +44,25 @@ def test_typescript(compiler):
     assert compiler.run("a.ts") == ['{"z":2} 1 0 "Green" 1 1']
 
 
+@pytest.mark.parametrize(
+    "source",
+    [
+        "import {User} from './c.ts'; type User = typeof User; export {User as default}",
+        "import User from './c.ts'; export interface User<T> {} export default User",
+        "import {User} from './c.ts'; declare namespace User { type Id = 1 } export default User",
+    ],
+)
+def test_an_imported_value_is_exported_though_a_type_has_its_name(compiler, source):
+    compiler.write(
+        {
+            "a.ts": "import User from './b.ts'; log(User)",
+            "b.ts": source,
+            "c.ts": "export const User = 1; export default 1",
+        }
+    )
+    assert compiler.run("a.ts") == ["1"]
+
+
 def test_a_commonjs_file_may_import_flow_types_and_need_helpers(compiler):
     compiler.write(
         {

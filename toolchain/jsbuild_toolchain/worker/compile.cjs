@@ -8,6 +8,7 @@ const { Linkage } = require("./imports.cjs");
 const { bundleIndirectRequires } = require("./indirect-requires.cjs");
 const { PRIVATE_OF_PRIVATE, needsMending } = require("./mending.cjs");
 const { checkEarlyErrors, lower, sharesHelpers } = require("./lower.cjs");
+const { renameNamesakes } = require("./namesakes.cjs");
 const { followPreset } = require("./preset.cjs");
 const { keepProbes } = require("./probes.cjs");
 const { rewriteRequires } = require("./requires.cjs");
@@ -48,6 +49,7 @@ async function compile(request, bytes) {
       kindOf = result.kindOf;
       if (result.stripped) request = { ...request, language: "js" };
     }
+    stages.push(...renameNamesakes(text(), request));
     const written = text();
     const before = stages.length;
     const lowerAndRead = (/** @type {boolean} */ mends) => {
