@@ -77,6 +77,24 @@ def test_exports_can_be_patched_and_functions_cross_a_cycle(compiler):
     assert compiler.run("a.js") == ['"early"', '"patched"']
 
 
+@pytest.mark.parametrize("platform", ["ios", "node"])
+def test_an_export_is_set_before_the_next_variable_of_its_statement(compiler, platform):
+    compiler.write(
+        {
+            "a.js": """
+                import {sum} from './b.js';
+                export const one = 1, [two, three] = [2, 3], total = sum();
+                log(total);
+            """,
+            "b.js": """
+                import {one, two, three} from './a.js';
+                export function sum() { return one + two + three }
+            """,
+        }
+    )
+    assert compiler.run("a.js", platform=platform) == ["6"]
+
+
 def test_inline_requires_follow_metro(compiler):
     names = ["named", "default", "alias", "member", "pattern", "changed", "unused"]
     compiler.write({f"{name}.js": f"log('{name}'); exports.v = 1" for name in names})

@@ -201,7 +201,7 @@ class Linkage {
       if (statement) this.followWrites(writes, `${target}=${local}`);
       if (local === null || (statement && binding.kind !== "function")) {
         if (name !== "default" || this.exported.size > 1) unset = `${target}=${unset}`;
-        if (statement) file.edits.insert(statement.end, `;${target}=${local};`, binding.id.start);
+        if (statement) this.followDeclaration(binding.id, statement, `${target}=${local}`);
         continue;
       }
       flush();
@@ -215,6 +215,19 @@ class Linkage {
       }
     }
     flush();
+  }
+
+  /**
+   * @param {Node} id
+   * @param {Node} statement
+   * @param {string} update Runs before the statement's next variable is set, which may read it.
+   */
+  followDeclaration(id, statement, update) {
+    const { edits, prefix } = this.file;
+    const { declarations = [] } = statement.declaration ?? statement;
+    const next = declarations.find((/** @type {Node} */ { start }) => start > id.start);
+    if (next) edits.insert(next.start, `${prefix}set${edits.list.length}=${update},`, id.start);
+    else edits.insert(statement.end, `;${update};`, id.start);
   }
 
   /**
