@@ -36,8 +36,9 @@ function renameNamesakes(text, { language }) {
     .map(({ local }) => local.name);
   const edits = new Edits(text);
   for (const statement of body) {
-    const { type, id } = statement.declaration ?? statement;
-    if (DECLARES_TYPE.test(type) && imported.includes(id.name)) edits.insert(id.end, "$type");
+    const { type, id, kind } = statement.declaration ?? statement;
+    const isType = DECLARES_TYPE.test(type) && kind !== "global";
+    if (isType && imported.includes(id.name)) edits.insert(id.end, "$type");
   }
   return [edits.apply()];
 }
