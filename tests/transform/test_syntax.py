@@ -236,6 +236,7 @@ def test_a_private_member_that_is_left_as_written_fails_the_build(compiler):
         "run = async () => [{}].map(({v = this.v}) => v)[0]",
         "run = async () => { const read = async (v = this?.read()) => v; return read() }",
         "constructor() { super(); this.run = async () => ((v = this.v) => v)() }",
+        "run() { return this.get(2) } get() { return (async () => ({arguments}).arguments[0])() }",
         "run() { return {__proto__: Base.prototype, v: 2, f() { return super.read() }}.f() }",
     ],
 )

@@ -5,6 +5,7 @@
 // - Hermes has one `catch` variable for all rounds of a loop.
 // - SWC gives the outer `this` to an arrow like the one in `m(a = (...b) => this.c) {}`.
 // - SWC does not lower the `a.#b` of `a.#b.#c`.
+// - SWC does not carry the shorthand `{arguments}` into the functions that it makes.
 "use strict";
 
 const { Analysis, boundNames, parse } = require("./scope.cjs");
@@ -69,17 +70,23 @@ function dropsThis({ callee }, code) {
   return callee?.arguments?.[0]?.generator && /\bthis\b/.test(code.slice(callee.start, callee.end));
 }
 
+/** @param {Analysis["free"]} free */
+function shorthandArguments(free) {
+  return free.get("arguments")?.filter(({ parent }) => parent.shorthand) ?? [];
+}
+
 /**
  * Whether a lowered file may have one of the faults. Few do, so the rest are lowered in one pass.
  * @param {Rewrite} file
  */
 function needsMending(file) {
-  const { catches, declarations, declared, notable, privates } = file.scopes;
+  const { catches, declarations, declared, free, notable, privates } = file.scopes;
   const isTrapped = (/** @type {Node} */ node) =>
     isInLoopFunction(node) && file.isWritten(node, /var\b/y);
   const { text } = file.edits;
   return (
     privates.length > 0 ||
+    shorthandArguments(free).length > 0 ||
     catches.some(isSharedByRounds) ||
     declarations.some((node) => isHeadWithClosure(node, text)) ||
     (text.includes("_loop") && (text.includes('"break|') || declarations.some(isTrapped))) ||
@@ -138,6 +145,7 @@ function mend(code) {
     edits.insert(object.start, "(0,");
     edits.insert(object.end, ")");
   }
+  for (const { start } of shorthandArguments(free)) edits.insert(start, "arguments:");
   return edits.apply();
 }
 
