@@ -249,7 +249,14 @@ def test_features_that_are_lowered_together(compiler, member):
     assert compiler.write({"a.js": source}).run("a.js") == ["2"]
 
 
-@pytest.mark.parametrize("source", ["rows()", "(async function* () { yield* rows() })()"])
+@pytest.mark.parametrize(
+    "source",
+    [
+        "rows()",
+        "(async function* () { yield* rows() })()",
+        "new (class extends Object { all() { return super.valueOf() && rows() } })().all()",
+    ],
+)
 def test_leaving_an_async_generator_runs_all_of_its_finally(compiler, source):
     program = f"""
         async function* rows() {{

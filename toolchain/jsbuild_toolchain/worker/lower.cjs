@@ -45,7 +45,7 @@ const FLOW = { syntax: "flow", jsx: true, enums: true, components: true, pattern
 
 /**
  * @param {string} text
- * @param {CompileRequest} request
+ * @param {CompileRequest & {externalHelpers: boolean}} request
  * @param {{syntax: string}} syntax
  * @param {string[]} features
  * @param {true | "unknown"} isModule
@@ -67,7 +67,7 @@ function run(text, request, syntax, features, isModule = "unknown") {
         : { type: "es6" },
     jsc: {
       parser: syntax,
-      externalHelpers: sharesHelpers(text, request),
+      externalHelpers: request.externalHelpers,
       // React Native's preset is loose in both. Stores that wrap an instance in a Proxy rely on it.
       assumptions: { setPublicClassFields: !request.node, privateFieldsAsProperties: !request.node },
       transform: {
@@ -121,14 +121,16 @@ function sharesHelpers(text, request) {
  */
 function lower(text, request, needsMending) {
   const [first, ...later] = passes(text, request, needsMending);
+  // Decided once: the text of a later pass names the helpers of an earlier one.
+  const settings = { ...request, externalHelpers: sharesHelpers(text, request) };
   /** @type {SourceError[]} */
   const errors = [];
   for (const syntax of syntaxes(text, request)) {
     try {
-      const stages = [run(text, request, syntax, first)];
+      const stages = [run(text, settings, syntax, first)];
       if (needsMending) stages.push(mend(stages[0].code));
       for (const features of later) {
-        stages.push(run(stages[stages.length - 1].code, request, JAVASCRIPT, features));
+        stages.push(run(stages[stages.length - 1].code, settings, JAVASCRIPT, features));
       }
       return { stages, flow: syntax.syntax === "flow" };
     } catch (error) {
