@@ -284,6 +284,18 @@ def test_leaving_a_labelled_block_in_a_loop_that_has_a_closure(compiler):
     assert compiler.write({"a.js": source}).run("a.js") == ["[1,-2,2,3]"]
 
 
+def test_each_object_has_its_own_super(compiler):
+    source = """
+        'use strict';
+        const over = v => ({__proto__: {read: () => v}, read() { return super.read() }});
+        const first = over(1), second = over(2);
+        const third = {__proto__: first, read() { return super.read() + 2 }};
+        function later() { return third }
+        log(first.read(), second.read(), later().read());
+    """
+    assert compiler.write({"a.js": source}).run("a.js") == ["1 2 3"]
+
+
 def test_a_class_may_decide_what_its_instances_are(compiler):
     source = """
         class Fault extends Error { static [Symbol.hasInstance](it) { return it.isFault } }

@@ -6,6 +6,7 @@
 // - SWC gives the outer `this` to an arrow like the one in `m(a = (...b) => this.c) {}`.
 // - SWC does not lower the `a.#b` of `a.#b.#c`.
 // - SWC does not carry the shorthand `{arguments}` into the functions that it makes.
+// - SWC keeps an object that uses `super` in a variable, which it may declare in the wrong function.
 "use strict";
 
 const { Analysis, boundNames, parse } = require("./scope.cjs");
@@ -70,6 +71,26 @@ function dropsThis({ callee }, code) {
   return callee?.arguments?.[0]?.generator && /\bthis\b/.test(code.slice(callee.start, callee.end));
 }
 
+/**
+ * The object or class body that a `super` belongs to.
+ * @param {Node} node
+ */
+function homeOf(node) {
+  while (node.type !== "ClassBody" && node.type !== "FunctionExpression") node = node.parent;
+  return node.type === "ClassBody" ? node : node.parent.parent;
+}
+
+/**
+ * Whether making an object may `await` or `yield`.
+ * @param {Node} object
+ * @param {string} code
+ */
+function suspends({ properties }, code) {
+  return properties.some((/** @type {Node} */ { start, end, value }) =>
+    /\b(?:await|yield)\b/.test(code.slice(start, /Function/.test(value?.type) ? value.start : end)),
+  );
+}
+
 /** @param {Analysis["free"]} free */
 function shorthandArguments(free) {
   return free.get("arguments")?.filter(({ parent }) => parent.shorthand) ?? [];
@@ -87,6 +108,7 @@ function needsMending(file) {
   return (
     privates.length > 0 ||
     shorthandArguments(free).length > 0 ||
+    (/\b_obj\d* = \{/.test(text) && /\bsuper\s*[.[]/.test(file.origin.written)) ||
     catches.some(isSharedByRounds) ||
     declarations.some((node) => isHeadWithClosure(node, text)) ||
     (text.includes("_loop") && (text.includes('"break|') || declarations.some(isTrapped))) ||
@@ -109,7 +131,8 @@ function isInParameters(node) {
  * @returns {Stage}
  */
 function mend(code) {
-  const { arrows, breaks, catches, declarations, declared, free, privates } = new Analysis(parse(code));
+  const { arrows, breaks, catches, declarations, declared, free, privates, supers } =
+    new Analysis(parse(code));
   const edits = new Edits(code);
   let spare = "caught";
   while (declared.has(spare) || free.has(spare)) spare += "_";
@@ -144,6 +167,12 @@ function mend(code) {
     if (object.property?.type !== "PrivateIdentifier") continue;
     edits.insert(object.start, "(0,");
     edits.insert(object.end, ")");
+  }
+  for (const home of new Set(supers.map(homeOf))) {
+    if (home.type !== "ObjectExpression" || suspends(home, code)) continue;
+    // In place of its braces, so as to stay inside what is inserted around it.
+    edits.replace(home.start, home.start + 1, "(()=>{return {");
+    edits.replace(home.end - 1, home.end, "}})()");
   }
   for (const { start } of shorthandArguments(free)) edits.insert(start, "arguments:");
   return edits.apply();

@@ -62,6 +62,8 @@ class Analysis {
     this.arrows = [];
     /** @type {Node[]} Each `a.#b`. */
     this.privates = [];
+    /** @type {Node[]} */
+    this.supers = [];
     /** @type {Node[]} Each `break` that names a label. */
     this.breaks = [];
     /** @type {Set<Binding>} Those that are assigned to. */
@@ -212,6 +214,9 @@ class Analysis {
         return;
       case "ExportNamedDeclaration":
         return this.visit(node.declaration, node, scope);
+      case "Super":
+        this.supers.push(node);
+        return;
       case "BreakStatement":
         if (node.label) this.breaks.push(node);
         return;
