@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from jsbuild.inspection.tiling import tile
+from jsbuild_toolchain.reading.package_sizes import package_of
 from support.debian import program
 from support.npm import packages
 from support.project import Project, node
@@ -202,3 +203,9 @@ def test_max_size_is_not_inherited(project):
     build = BUILD.replace("base.js", "base.js, max_size: 20 KB")
     project.write(FILES).write({"BUILD.yaml": build, "base.js": ""}).build("//:shop_ios")
     assert project.output("//:shop_ios").stat().st_size > 20000
+
+
+def test_packages_in_the_store_of_yarns_pnpm_linker_are_told_apart():
+    ids = ("react-npm-19.0.0-81ff3cfac1", "react-native-virtual-0b5c1a7e21")
+    paths = [f"node_modules/.store/{name}/package/index.js" for name in ids]
+    assert list(map(package_of, paths)) == ["react", "react-native"]

@@ -24,7 +24,10 @@ class Part(NamedTuple):
 
 def installation(path: str) -> tuple[str, str] | None:
     """The name and the folder of the npm package that a file is in."""
-    found = re.match(r"(?:.*/)?node_modules/((?:@[^/]+/)?[^/]+)(?=/)", path)
+    # Yarn's pnpm linker has only an id in the path: the name, with "-" for "/", and a digest.
+    stored = r"(?:.*/)?node_modules/\.store/([^/]+)-(?:npm|virtual|patch|file)-[^/]+/package(?=/)"
+    plain = r"(?:.*/)?node_modules/((?:@[^/]+/)?[^/]+)(?=/)"
+    found = re.match(stored, path) or re.match(plain, path)
     return (found[1], found[0]) if found else None
 
 
