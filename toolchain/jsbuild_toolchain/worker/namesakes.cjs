@@ -7,7 +7,7 @@ const { Edits } = require("./text.cjs");
 
 /** @import {CompileRequest, Node, Stage} from "./types" */
 
-const IMPORT_CLAUSE = /\bimport\b(?!\s+type\s+(?!from\b))[^;]*?\bfrom\s*["']/g;
+const IMPORT_CLAUSE = /\bimport\b(?!\s*[(."']|\s+type\s+(?!from\b))[^;]*?\bfrom\s*["']/g;
 const TYPE_NAME = /\b(?:type|interface|namespace)\s+([\w$]+)\s*(?:[=<{]|extends\b)/g;
 const DECLARES_TYPE = /^TS(?:TypeAlias|Interface|Module)Declaration$/;
 
