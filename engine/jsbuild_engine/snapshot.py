@@ -35,9 +35,11 @@ class Snapshot:
         disk = Disk(self.root)
         confirmed = disk.confirm(unstamped)
         if confirmed is not None:
-            touched = disk.first_changed(marshal.loads(stamps))
-            if touched is None and confirmed == unstamped:
-                return output, messages
+            stamped = marshal.loads(stamps)
+            if (touched := disk.first_changed(stamped)) is None:
+                if confirmed == unstamped:
+                    return output, messages
+                disk.stamps.update(stamped)  # They have just been checked.
             # A file may have been touched and no more, or a young one has settled.
             observations: Observations = marshal.loads(whole)
             first = {asked: was for asked, was in observations.items() if asked[1] == touched}
