@@ -11,13 +11,13 @@ import argparse
 import os
 from collections.abc import Callable
 
-from jsbuild.arguments import add_build_arguments, make_builder, select
+from jsbuild.arguments import add_build_arguments, make_builder, select, workspace_root
 from jsbuild.progress import Progress
 from jsbuild_engine.blob_store import BlobStore
 from jsbuild_engine.errors import BuildError, UsageError, did_you_mean
 from jsbuild_engine.file_system import RecordingFileSystem
 from jsbuild_engine.observation import Disk
-from jsbuild_engine.places import CacheLayout, find_root
+from jsbuild_engine.places import CacheLayout
 from jsbuild_toolchain.chains import manifest_chain
 from jsbuild_toolchain.manifest import Manifest, ModuleId, decode_manifest
 from jsbuild_toolchain.request import MANIFEST
@@ -45,7 +45,7 @@ def run(options: argparse.Namespace) -> int:
     }
     if not manifests:
         raise UsageError(f"{options.label} is not a base or business bundle")
-    root = find_root(os.getcwd()) or ""
+    root = workspace_root()
     packages = Packages(RecordingFileSystem(Disk(root)))
 
     def owner(path: str) -> str:

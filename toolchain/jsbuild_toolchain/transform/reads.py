@@ -8,6 +8,7 @@ from jsbuild_engine.errors import BuildError, InputChangedError
 from jsbuild_engine.file_system import RecordingFileSystem
 from jsbuild_engine.job import Job
 from jsbuild_engine.observation import OUTPUT_FOLDER, sha256
+from jsbuild_engine.places import is_within
 from jsbuild_toolchain.transform.pool import Step
 
 NO_READS = ""
@@ -109,7 +110,7 @@ def _is_same(path: str, other: str) -> bool:
 
 def _is_hidden(files: RecordingFileSystem, path: str) -> bool:
     """Whether a path exists for Node and never for the build."""
-    if not files.is_visible(path) or f"{path}/".startswith(f"{files.root}/{OUTPUT_FOLDER}/"):
+    if not files.is_visible(path) or is_within(path, f"{files.root}/{OUTPUT_FOLDER}"):
         return True
     if not (os.path.isfile(path) or os.path.isdir(path)):
         return os.path.lexists(path)  # A socket or a broken link.
